@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(lowbit VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Huawei Ascend's low-precision operators, on the CPU")
+
+option(LOWBIT_BUILD_COMMAND "Build the lowbit command" ${PROJECT_IS_TOP_LEVEL})
+option(LOWBIT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LOWBIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(LOWBIT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+# These hold for this folder and those below it, never for a parent project.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# They come after a parent's flags, whose fast or fused arithmetic would change the bytes.
+add_compile_options(-fno-fast-math -ffp-contract=off -fexceptions -Wall -Wextra
+                    $<$<BOOL:${LOWBIT_WARNINGS_AS_ERRORS}>:-Werror>)
+
+add_subdirectory(src)
+
+if(LOWBIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,68 @@
+// Argument checks that several operators share.
+#ifndef LOWBIT_CORE_CHECKS_H_
+#define LOWBIT_CORE_CHECKS_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "core/message.h"
+#include "lowbit/tensor.h"
+
+namespace lowbit::internal {
+
+inline constexpr DType kWideTypes[] = {DType::kFloat32, DType::kFloat16, DType::kBFloat16};
+
+inline constexpr RoundMode kFiveRoundModes[] = {
+    RoundMode::kRint, RoundMode::kRound, RoundMode::kFloor, RoundMode::kCeil, RoundMode::kTrunc};
+
+// "`what` is `value`; it must be one of `allowed`", with " for `context`" if there is one.
+template <class Enum, class Context = std::string_view>
+Status RequireOneOf(std::string_view what, Enum value,
+                    std::type_identity_t<std::span<const Enum>> allowed,
+                    const Context& context = {}) {
+  LOWBIT_REQUIRE(std::ranges::find(allowed, value) != allowed.end(), "{} is {}; {}it must be {}{}",
+                 what, value, std::is_enum_v<Context> ? Format("for {} ", context) : "",
+                 allowed.size() > 1 ? "one of " : "", Join(allowed));
+  return {};
+}
+
+template <class Enum, class Context = std::string_view>
+Status RequireOneOf(std::string_view what, Enum value, std::initializer_list<Enum> allowed,
+                    const Context& context = {}) {
+  return RequireOneOf(what, value, std::span<const Enum>(allowed.begin(), allowed.end()), context);
+}
+
+// Refuses a number that is no value of the enumeration.
+template <class Enum>
+Status RequireKnown(std::string_view what, Enum value) {
+  LOWBIT_REQUIRE(!Name(value).empty(), "{} is {}; it must be one of {}", what, value,
+                 Join(Names<Enum>::kAll, [](const auto& entry) {
+                   return Format("{} ({})", entry.name, static_cast<int>(entry.value));
+                 }));
+  return {};
+}
+
+// The type exists, the shape is within the limits, and packed rows fill whole bytes.
+Status CheckSpec(std::string_view name, const TensorSpec& spec);
+
+// The buffer of a tensor whose spec is sound holds all of its elements.
+Status CheckBuffer(std::string_view name, const TensorSpec& spec, const void* data,
+                   std::size_t byte_size);
+
+// A shape seen as [outer, length, inner] around one axis.
+struct AxisSplit {
+  int axis = 0;  // not negative
+  std::int64_t outer = 1;
+  std::int64_t length = 1;
+  std::int64_t inner = 1;
+};
+
+// A negative `axis` counts from the end. `name` is the attribute's.
+Status SplitAtAxis(const Shape& shape, std::string_view name, std::int64_t axis, AxisSplit& split);
+
+}  // namespace lowbit::internal
+
+#endif  // LOWBIT_CORE_CHECKS_H_

@@ -1,0 +1,83 @@
+// Splitting an operator's work into tasks, the same way for the kernels and the reference.
+#ifndef LOWBIT_CORE_RUNNER_H_
+#define LOWBIT_CORE_RUNNER_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/buffer.h"
+#include "core/float_state.h"
+#include "lowbit/context.h"
+
+namespace lowbit::internal {
+
+// One round of work: `items` independent items, cut into `tasks` consecutive ranges.
+struct Round {
+  std::int64_t items = 0;
+  int tasks = 0;
+
+  Range RangeOf(int task) const {
+    const std::int64_t share = items / tasks;
+    const std::int64_t longer = items % tasks;
+    return {task * share + std::min<std::int64_t>(task, longer),
+            (task + 1) * share + std::min<std::int64_t>(task + 1, longer)};
+  }
+};
+
+// A Context whose path has been chosen.
+struct Runner {
+  // Less work than this, in elements of a simple operator, does not pay for waking a thread.
+  static constexpr std::int64_t kLeastTaskCost = 1 << 16;
+
+  Isa isa = Isa::kReference;
+  Executor* executor = nullptr;
+
+  // At most one task per worker. `total_cost` is that of all items together.
+  Round Split(std::int64_t items, std::int64_t total_cost) const {
+    const std::int64_t workers = executor == nullptr ? 1 : std::max(executor->NumWorkers(), 1);
+    const std::int64_t worthwhile = std::max<std::int64_t>(total_cost / kLeastTaskCost, 1);
+    return {items, static_cast<int>(std::min({items, workers, worthwhile}))};
+  }
+
+  // Calls work(range, task) for each task; it must not throw. Even a single task goes through the
+  // executor, which may be one that runs only its thread's share.
+  template <class Work>
+  void Run(const Round& round, const Work& work) const {
+    if (round.tasks == 0) return;
+    if (executor == nullptr) return work(Range{0, round.items}, 0);
+    executor->Run(round.tasks, [&](int task) {
+      const DefaultFloatState float_state;
+      work(round.RangeOf(task), task);
+    });
+  }
+
+  // Calls work(range) on ranges of `count` elements that share no cache line of a packed output.
+  template <class Work>
+  void RunOnElements(std::int64_t count, const Work& work) const {
+    constexpr std::int64_t kUnit = 256;
+    Run(Split(DivideUp(count, kUnit), count), [&](Range units, int /*task*/) {
+      work(Range{units.begin * kUnit, std::min(units.end * kUnit, count)});
+    });
+  }
+};
+
+// Working memory for each task of a round, allocated before any output is written.
+class Scratch {
+ public:
+  Status Allocate(const Round& round, std::int64_t bytes_per_task) {
+    stride_ = RoundUp(bytes_per_task, 128);  // no two tasks share a pair of cache lines
+    if (stride_ == 0 || round.tasks == 0) return {};
+    return internal::Allocate("working memory", {DType::kUint8, {round.tasks, stride_}}, memory_);
+  }
+
+  // Aligned to 64 bytes.
+  std::uint8_t* ForTask(int task) { return memory_.data() + task * stride_; }
+
+ private:
+  std::int64_t stride_ = 0;
+  Tensor memory_;
+};
+
+}  // namespace lowbit::internal
+
+#endif  // LOWBIT_CORE_RUNNER_H_

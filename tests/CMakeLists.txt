@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(lowbit_test_support STATIC ${support_sources})
+target_include_directories(lowbit_test_support PUBLIC .)
+target_link_libraries(lowbit_test_support PUBLIC lowbit::lowbit lowbit_internals GTest::gmock)
+
+# Tests spend their time in the library, so their own code is compiled for a quick build.
+add_compile_options(-O1)
+
+# The *_test.cc files of a folder make one program, which links any further arguments.
+function(lowbit_add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cc)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE lowbit_test_support GTest::gmock_main ${ARGN})
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+lowbit_add_tests(core)

@@ -1,0 +1,39 @@
+#include "lowbit/thread_pool.h"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <latch>
+#include <vector>
+
+namespace lowbit {
+namespace {
+
+TEST(ThreadPool, RunsEachTaskOnce) {
+  for (const int workers : {-1, 0, 1, 2, 7}) {
+    ThreadPool pool(workers);
+    EXPECT_EQ(pool.NumWorkers(), std::max(workers, 1));
+    for (const int count : {0, 1, 2, 100}) {
+      std::vector<int> runs(count);
+      pool.Run(count, [&](int index) { ++runs[index]; });
+      EXPECT_EQ(runs, std::vector<int>(count, 1));
+    }
+  }
+}
+
+TEST(ThreadPool, RunsTasksAtTheSameTime) {
+  ThreadPool pool(3);
+  std::latch all_started(3);
+  pool.Run(3, [&](int /*index*/) { all_started.arrive_and_wait(); });
+  EXPECT_TRUE(all_started.try_wait());
+}
+
+TEST(ThreadPool, TakesCallsFromItsOwnTasks) {
+  ThreadPool pool(3);
+  std::atomic<int> runs = 0;
+  pool.Run(8, [&](int /*outer*/) { pool.Run(8, [&](int /*inner*/) { ++runs; }); });
+  EXPECT_EQ(runs, 64);
+}
+
+}  // namespace
+}  // namespace lowbit
