@@ -15,6 +15,7 @@
 #include "lowbit/cast.h"
 #include "lowbit/dequant_swiglu_quant.h"
 #include "lowbit/dynamic_mx_quant.h"
+#include "lowbit/flat_quant.h"
 #include "lowbit/packing.h"
 #include "lowbit/thread_pool.h"
 

@@ -7,6 +7,7 @@
 #include "ops/cast/op.h"
 #include "ops/dequant_swiglu_quant/op.h"
 #include "ops/dynamic_mx_quant/op.h"
+#include "ops/flat_quant/op.h"
 
 namespace lowbit::internal {
 namespace {
@@ -68,9 +69,9 @@ constexpr Operator Entry() {
 }
 
 constexpr Operator kOperators[] = {
-    Entry<CastOp>(),         Entry<DynamicMxQuantOp>(),
-    Entry<AntiMxQuantOp>(),  Entry<DequantSwigluQuantOp>(),
-    Entry<AntiQuantizeOp>(),
+    Entry<CastOp>(),        Entry<DynamicMxQuantOp>(),
+    Entry<AntiMxQuantOp>(), Entry<DequantSwigluQuantOp>(),
+    Entry<FlatQuantOp>(),   Entry<AntiQuantizeOp>(),
 };
 
 }  // namespace
