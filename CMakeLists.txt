@@ -24,6 +24,10 @@ add_compile_options(-fno-fast-math -ffp-contract=off -fexceptions -Wall -Wextra
 
 add_subdirectory(src)
 
+if(LOWBIT_BUILD_COMMAND OR LOWBIT_BUILD_TESTS)
+  add_subdirectory(src/cli)
+endif()
+
 if(LOWBIT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

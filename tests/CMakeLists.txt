@@ -18,3 +18,4 @@ function(lowbit_add_tests folder)
 endfunction()
 
 lowbit_add_tests(core)
+add_subdirectory(conformance)

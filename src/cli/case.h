@@ -1,0 +1,38 @@
+// A case: one operator call in one safetensors file. See docs/command.md.
+#ifndef LOWBIT_CLI_CASE_H_
+#define LOWBIT_CLI_CASE_H_
+
+#include <string_view>
+
+#include "cli/safetensors.h"
+#include "oracle/operator_table.h"
+
+namespace lowbit::cli {
+
+// Tensors go by their names on the operator's page, without "in." or "out.".
+struct Case {
+  const internal::Operator* op = nullptr;
+  internal::NamedCall call = {};
+  internal::NamedTensors outputs = {};
+  internal::NamedTensors lower_bounds = {};  // conformance vectors only
+  internal::NamedTensors upper_bounds = {};
+};
+
+// The views point where the tensors of `file` do. Tensor names are checked here, and attributes
+// when the operator is called.
+Result<Case> ReadCase(const Safetensors& file);
+
+// A case without outputs, for tensors that have passed the operator's checks. It points into
+// `call`.
+Safetensors StoreCall(const internal::Operator& op, const internal::NamedCall& call);
+
+// Replaces the outputs of a stored case, and drops what a conformance vector says about the old
+// ones. Everything else stays as it was stored. `file` then points into `outputs`.
+Status StoreOutputs(const internal::NamedTensors& outputs, Safetensors& file);
+
+// A type by its name or by CANN's code.
+Result<DType> ParseDType(std::string_view text);
+
+}  // namespace lowbit::cli
+
+#endif  // LOWBIT_CLI_CASE_H_
