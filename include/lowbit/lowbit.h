@@ -16,6 +16,7 @@
 #include "lowbit/dequant_swiglu_quant.h"
 #include "lowbit/dynamic_mx_quant.h"
 #include "lowbit/flat_quant.h"
+#include "lowbit/hans.h"
 #include "lowbit/packing.h"
 #include "lowbit/thread_pool.h"
 

@@ -8,6 +8,7 @@
 #include "ops/dequant_swiglu_quant/op.h"
 #include "ops/dynamic_mx_quant/op.h"
 #include "ops/flat_quant/op.h"
+#include "ops/hans/op.h"
 
 namespace lowbit::internal {
 namespace {
@@ -72,6 +73,7 @@ constexpr Operator kOperators[] = {
     Entry<CastOp>(),        Entry<DynamicMxQuantOp>(),
     Entry<AntiMxQuantOp>(), Entry<DequantSwigluQuantOp>(),
     Entry<FlatQuantOp>(),   Entry<AntiQuantizeOp>(),
+    Entry<HansEncodeOp>(),  Entry<HansDecodeOp>(),
 };
 
 }  // namespace
