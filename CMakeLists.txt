@@ -5,6 +5,7 @@ project(lowbit VERSION 0.1.0 LANGUAGES CXX
 option(LOWBIT_BUILD_COMMAND "Build the lowbit command" ${PROJECT_IS_TOP_LEVEL})
 option(LOWBIT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LOWBIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(LOWBIT_BUILD_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(LOWBIT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

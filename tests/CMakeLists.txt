@@ -8,6 +8,7 @@ target_link_libraries(lowbit_test_support PUBLIC lowbit::lowbit lowbit_internals
 
 # Tests spend their time in the library, so their own code is compiled for a quick build.
 add_compile_options(-O1)
+add_compile_definitions(LOWBIT_CARRIED_VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 
 # The *_test.cc files of a folder make one program, which links any further arguments.
 function(lowbit_add_tests folder)
@@ -19,3 +20,16 @@ endfunction()
 
 lowbit_add_tests(core)
 add_subdirectory(conformance)
+
+lowbit_add_tests(fuzz lowbit_cases)
+if(LOWBIT_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
+if(LOWBIT_BUILD_COMMAND)
+  lowbit_add_tests(cli lowbit_cases)
+  target_sources(cli_tests PRIVATE cli/command.cc)
+  set_source_files_properties(cli/command.cc PROPERTIES
+    COMPILE_DEFINITIONS LOWBIT_COMMAND_FOLDER="$<TARGET_FILE_DIR:lowbit_command>")
+  add_dependencies(cli_tests lowbit_command)
+endif()

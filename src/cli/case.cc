@@ -60,19 +60,10 @@ Result<TensorView> ViewOf(const std::string& key, const StoredTensor& tensor, co
   return TensorView(tensor.bytes.data(), tensor.bytes.size(), spec.dtype, spec.shape);
 }
 
-// Where the tensor with this key belongs; null for a key that the operator does not have.
-TensorView* PlaceOf(std::string_view key, Case& read) {
-  const std::pair<std::string_view, NamedTensors*> groups[] = {{"in.", &read.call.inputs},
-                                                               {"out.", &read.outputs},
-                                                               {"lo.", &read.lower_bounds},
-                                                               {"hi.", &read.upper_bounds}};
-  for (const auto& [prefix, tensors] : groups) {
-    if (!key.starts_with(prefix)) continue;
-    const std::string name(key.substr(prefix.size()));
-    const auto known = prefix == "in." ? read.op->inputs : read.op->outputs;
-    if (std::ranges::count(known, name) > 0) return &(*tensors)[name];
-  }
-  return nullptr;
+NamedTensors& GroupOf(std::string_view key, Case& read) {
+  if (key.starts_with("in.")) return read.call.inputs;
+  if (key.starts_with("out.")) return read.outputs;
+  return key.starts_with("lo.") ? read.lower_bounds : read.upper_bounds;
 }
 
 // Types that every safetensors library can load are stored as they are, and the rest as bytes.
@@ -97,9 +88,9 @@ void StoreTensors(std::string_view prefix, const NamedTensors& tensors, Json::Ob
 }  // namespace
 
 Result<Case> ReadCase(const Safetensors& file) {
-  const auto key = file.metadata.find("op");
-  LOWBIT_REQUIRE(key != file.metadata.end(), "not a case: its metadata has no \"op\"");
-  const Result<const internal::Operator*> op = internal::FindOperator(key->second);
+  const auto op_name = file.metadata.find("op");
+  LOWBIT_REQUIRE(op_name != file.metadata.end(), "not a case: its metadata has no \"op\"");
+  const Result<const internal::Operator*> op = internal::FindOperator(op_name->second);
   LOWBIT_TRY(op.status());
   const Result<Json> attributes = MetadataObject(file, "attrs");
   LOWBIT_TRY(attributes.status());
@@ -108,15 +99,11 @@ Result<Case> ReadCase(const Safetensors& file) {
 
   Case read = {.op = *op};
   LOWBIT_TRY(ReadAttributes(*attributes->As<Json::Object>(), read.call.attributes));
-  for (const auto& [name, tensor] : file.tensors) {
-    TensorView* place = PlaceOf(name, read);
-    LOWBIT_REQUIRE(place != nullptr, "{} has no tensor {}; its tensors are {}, {}", read.op->key,
-                   Quoted(name),
-                   Join(read.op->inputs, [](auto each) { return Format("in.{}", each); }),
-                   Join(read.op->outputs, [](auto each) { return Format("out.{}", each); }));
-    const Result<TensorView> view = ViewOf(name, tensor, (*dtypes)[name]);
+  for (const auto& [key, tensor] : file.tensors) {
+    LOWBIT_TRY(CheckTensorKey(**op, key));
+    const Result<TensorView> view = ViewOf(key, tensor, (*dtypes)[key]);
     LOWBIT_TRY(view.status());
-    *place = *view;
+    GroupOf(key, read).emplace(NameIn(key), *view);
   }
   return read;
 }
@@ -133,6 +120,12 @@ Safetensors StoreCall(const internal::Operator& op, const internal::NamedCall& c
   return file;
 }
 
+NamedTensors ByName(std::span<const std::string_view> names, std::span<const Tensor> tensors) {
+  NamedTensors named;
+  for (std::size_t i = 0; i < names.size(); ++i) named.emplace(names[i], tensors[i]);
+  return named;
+}
+
 Status StoreOutputs(const NamedTensors& outputs, Safetensors& file) {
   const Result<Json> old_dtypes = MetadataObject(file, "dtypes");
   LOWBIT_TRY(old_dtypes.status());
@@ -142,6 +135,19 @@ Status StoreOutputs(const NamedTensors& outputs, Safetensors& file) {
   std::erase_if(file.tensors, is_no_input);
   for (const char* key : {"source", "compare", "error"}) file.metadata.erase(key);
   StoreTensors("out.", outputs, std::move(dtypes), file);
+  return {};
+}
+
+Status CheckTensorKey(const internal::Operator& op, std::string_view key) {
+  std::span<const std::string_view> names;
+  if (key.starts_with("in.")) names = op.inputs;
+  if (key.starts_with("out.") || key.starts_with("lo.") || key.starts_with("hi.")) {
+    names = op.outputs;
+  }
+  LOWBIT_REQUIRE(std::ranges::count(names, NameIn(key)) > 0,
+                 "{} has no tensor {}; its tensors are {}, {}", op.key, Quoted(key),
+                 Join(op.inputs, [](auto name) { return Format("in.{}", name); }),
+                 Join(op.outputs, [](auto name) { return Format("out.{}", name); }));
   return {};
 }
 

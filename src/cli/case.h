@@ -26,9 +26,19 @@ Result<Case> ReadCase(const Safetensors& file);
 // `call`.
 Safetensors StoreCall(const internal::Operator& op, const internal::NamedCall& call);
 
+// Views of an operator's results.
+internal::NamedTensors ByName(std::span<const std::string_view> names,
+                              std::span<const Tensor> tensors);
+
 // Replaces the outputs of a stored case, and drops what a conformance vector says about the old
 // ones. Everything else stays as it was stored. `file` then points into `outputs`.
 Status StoreOutputs(const internal::NamedTensors& outputs, Safetensors& file);
+
+// "x" of "in.x".
+inline std::string_view NameIn(std::string_view key) { return key.substr(key.find('.') + 1); }
+
+// An unknown key is refused, with the known ones listed.
+Status CheckTensorKey(const internal::Operator& op, std::string_view key);
 
 // A type by its name or by CANN's code.
 Result<DType> ParseDType(std::string_view text);

@@ -75,18 +75,6 @@ Status WritePieces(const Descriptor& target, const FileContents& file) {
   return {};
 }
 
-// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
-fs::path FollowLinks(fs::path path) {
-  constexpr int kMostLinks = 40;
-  for (int i = 0; i < kMostLinks; ++i) {
-    std::error_code no_link;
-    const fs::path target = fs::read_symlink(path, no_link);
-    if (no_link) break;
-    path = path.parent_path() / target;
-  }
-  return path;
-}
-
 // The next contents of a file, under a temporary name until Commit.
 class Replacement {
  public:
@@ -137,6 +125,18 @@ class Replacement {
 Status InFile(std::string_view path, const Status& status) {
   if (status.ok()) return status;
   return {status.code(), Format("{}: {}", Quoted(path), status.message())};
+}
+
+std::string FollowLinks(const std::string& path) {
+  constexpr int kMostLinks = 40;
+  fs::path followed = path;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::error_code no_link;
+    const fs::path target = fs::read_symlink(followed, no_link);
+    if (no_link) break;
+    followed = followed.parent_path() / target;
+  }
+  return followed;
 }
 
 Result<MappedFile> MappedFile::Open(const std::string& path) {

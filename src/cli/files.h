@@ -26,6 +26,9 @@ inline std::string_view AsText(Bytes bytes) {
 // A failure gets the path in front of its message.
 Status InFile(std::string_view path, const Status& status);
 
+// Where a symbolic link leads, even to a file that does not exist yet; any other path as it is.
+std::string FollowLinks(const std::string& path);
+
 // A regular file, mapped for reading. Its bytes stay where they are when the object moves, and
 // when WriteFiles replaces the file.
 class MappedFile {
