@@ -29,7 +29,7 @@ endif()
 if(LOWBIT_BUILD_COMMAND)
   lowbit_add_tests(cli lowbit_cases)
   target_sources(cli_tests PRIVATE cli/command.cc)
-  set_source_files_properties(cli/command.cc PROPERTIES
-    COMPILE_DEFINITIONS LOWBIT_COMMAND_FOLDER="$<TARGET_FILE_DIR:lowbit_command>")
+  target_compile_definitions(cli_tests PRIVATE LOWBIT_RUN_SCRIPT="${PROJECT_SOURCE_DIR}/run"
+    LOWBIT_COMMAND_FOLDER="$<TARGET_FILE_DIR:lowbit_command>")
   add_dependencies(cli_tests lowbit_command)
 endif()
