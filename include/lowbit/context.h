@@ -57,6 +57,10 @@ class Executor {
 
   virtual int NumWorkers() const = 0;
 
+  // The least work that is worth a task, in elements of a simple operator. The default pays for
+  // waking a thread; workers that spin can do with less.
+  virtual std::int64_t MinTaskSize() const { return std::int64_t{1} << 17; }
+
   // Calls task(i) for each i below `count`, in any order and on any threads, then returns.
   virtual void Run(int count, Task task) = 0;
 };

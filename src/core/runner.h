@@ -26,16 +26,15 @@ struct Round {
 
 // A Context whose path has been chosen.
 struct Runner {
-  // Less work than this, in elements of a simple operator, does not pay for waking a thread.
-  static constexpr std::int64_t kLeastTaskCost = 1 << 16;
-
   Isa isa = Isa::kReference;
   Executor* executor = nullptr;
 
-  // At most one task per worker. `total_cost` is that of all items together.
+  // At most one task per worker. `total_cost` is that of all items, as MinTaskSize counts it.
   Round Split(std::int64_t items, std::int64_t total_cost) const {
-    const std::int64_t workers = executor == nullptr ? 1 : std::max(executor->NumWorkers(), 1);
-    const std::int64_t worthwhile = std::max<std::int64_t>(total_cost / kLeastTaskCost, 1);
+    if (executor == nullptr) return {items, items > 0 ? 1 : 0};
+    const std::int64_t workers = std::max(executor->NumWorkers(), 1);
+    const std::int64_t least_cost = std::max<std::int64_t>(executor->MinTaskSize(), 1);
+    const std::int64_t worthwhile = std::max<std::int64_t>(total_cost / least_cost, 1);
     return {items, static_cast<int>(std::min({items, workers, worthwhile}))};
   }
 

@@ -153,6 +153,7 @@ Status DequantSwigluQuantOp::MakePlan(const Inputs& inputs, const Attributes& at
                           {DType::kInt32, DType::kFloat16, DType::kBFloat16}));
   LOWBIT_TRY(CheckAttributes(attributes));
   plan.attributes = attributes;
+  plan.largest_value = LargestValue(attributes.dst_type);
   plan.x = ElementsOf(inputs.x);
   LOWBIT_TRY(PlanShapes(inputs.x.shape(), plan));
   LOWBIT_TRY(PlanGroups(inputs.group_index, plan));

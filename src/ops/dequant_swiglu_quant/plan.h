@@ -11,7 +11,7 @@ namespace lowbit::internal {
 
 // An input that is spread over groups, rows and columns. A stride of 0 shares it along that axis.
 struct SwigluParameter {
-  Elements values;
+  Elements values = {};
   std::int64_t group_stride = 0;
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 0;
@@ -47,6 +47,7 @@ struct DequantSwigluQuantPlan {
   SwigluParameter quant_offset;
   Elements group_index;
   bool groups_have_ids = false;
+  float largest_value = 0;  // of `dst_type`
   std::int64_t x_columns = 0;
   std::int64_t y_columns = 0;
   std::int64_t y_rows = 0;

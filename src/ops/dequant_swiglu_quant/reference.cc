@@ -42,7 +42,7 @@ float DynamicRow(const Plan& plan, std::int64_t group, std::int64_t row, float* 
     if (plan.quant_scale.present()) u[k] *= swiglu::ValueOf(plan.quant_scale, group, row, k);
     peak = MaxOrNaN(peak, std::abs(u[k]));
   }
-  const float scale = peak / LargestValue(plan.attributes.dst_type);
+  const float scale = peak / plan.largest_value;
   for (std::int64_t k = 0; k < plan.y_columns; ++k) Write(plan, row, k, u[k] / scale, y);
   return scale;
 }

@@ -1,0 +1,91 @@
+// Encoders to the wide types, to nearest with ties to even.
+//
+// encoder(chunk, to) stores the chunk that a loader gave; `bits` is the width of an element.
+#ifndef LOWBIT_SIMD_ENCODE_WIDE_H_
+#define LOWBIT_SIMD_ENCODE_WIDE_H_
+
+#include "core/buffer.h"
+#include "simd/load.h"
+
+namespace lowbit::internal::LOWBIT_TARGET {
+
+struct Float32Encoder {
+  static constexpr int bits = 32;
+
+  template <class Chunk>
+  HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
+    const VF nan = hn::BitCast(df, hn::Set(du32, 0x7FFFFFFF));
+    StoreFloats(Map([&](VF v) { return hn::IfThenElse(hn::IsNaN(v), nan, v); }, AsFloats(chunk)),
+                to);
+  }
+};
+
+// To float16, to nearest with ties to even.
+HWY_INLINE VU16 RoundToFloat16(VF a, VF b) {
+  const auto narrow = [](VF v) {
+    return hn::BitCast(kPerFloat<std::uint16_t>, hn::DemoteTo(kPerFloat<hwy::float16_t>, v));
+  };
+  return hn::Combine(du16, narrow(b), narrow(a));
+}
+
+// float16 or bfloat16.
+template <DType kType>
+struct HalfEncoder {
+  static constexpr int bits = 16;
+  static constexpr FloatFormat kFormat = FormatOf(kType);
+
+  template <class Chunk>
+  HWY_INLINE Halves Codes(const Chunk& chunk) const {
+    const Floats x = AsFloats(chunk);
+    Halves codes{Round(x.v[0], x.v[1]), Round(x.v[2], x.v[3])};
+    // Inf and NaN are rare, so one test covers the chunk. Rounding can spoil a bfloat16 NaN.
+    const Halves probe = kType == DType::kFloat16
+                             ? codes
+                             : Halves{UpperHalves(x.v[0], x.v[1]), UpperHalves(x.v[2], x.v[3])};
+    const VU16 peak = hn::Max(MagnitudeBits(probe.v[0]), MagnitudeBits(probe.v[1]));
+    if (!hn::AllFalse(di16, hn::BitCast(di16, peak) > hn::Set(di16, kFormat.largest - 1)))
+        [[unlikely]] {
+      const Halves odd = AsHalves(x);
+      codes = {FixSpecial(codes.v[0], odd.v[0]), FixSpecial(codes.v[1], odd.v[1])};
+    }
+    if (drop_negative_zero) codes = {DropNegativeZero(codes.v[0]), DropNegativeZero(codes.v[1])};
+    return codes;
+  }
+
+  template <class Chunk>
+  HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
+    StoreHalves(Codes(chunk), to);
+  }
+
+  HWY_INLINE static VU16 Round(VF a, VF b) {
+    return kType == DType::kFloat16 ? RoundToFloat16(a, b) : RoundToBFloat16(a, b);
+  }
+
+  HWY_INLINE VU16 FixSpecial(VU16 codes, VU16 source) const {
+    const VU16 limit = hn::Set(du16, saturate ? kFormat.largest : kFormat.infinity);
+    const VU16 clamped =
+        hn::OrAnd(hn::Min(MagnitudeBits(codes), limit), codes, hn::Set(du16, 0x8000));
+    return hn::IfThenElse(MagnitudeBits(source) > hn::Set(du16, 0x7F80),
+                          hn::Set(du16, saturate ? 0 : kFormat.nan), clamped);
+  }
+
+  HWY_INLINE static VU16 DropNegativeZero(VU16 codes) {
+    return hn::IfThenZeroElse(codes == hn::Set(du16, 0x8000), codes);
+  }
+
+  bool saturate = false;
+  bool drop_negative_zero = false;
+};
+
+// Returns use(encoder).
+template <class Use>
+HWY_INLINE auto WithWideEncoder(const Encoding& encoding, bool drop_negative_zero, Use use) {
+  if (encoding.dtype == DType::kFloat32) return use(Float32Encoder());
+  return encoding.dtype == DType::kFloat16
+             ? use(HalfEncoder<DType::kFloat16>{encoding.saturate, drop_negative_zero})
+             : use(HalfEncoder<DType::kBFloat16>{encoding.saturate, drop_negative_zero});
+}
+
+}  // namespace lowbit::internal::LOWBIT_TARGET
+
+#endif  // LOWBIT_SIMD_ENCODE_WIDE_H_
