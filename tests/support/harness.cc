@@ -1,0 +1,170 @@
+#include "support/harness.h"
+
+#include <cstdlib>
+#include <deque>
+
+#include "core/elements.h"
+#include "lowbit/thread_pool.h"
+#include "oracle/operator_table.h"
+#include "support/guarded_buffer.h"
+
+namespace lowbit::testing {
+namespace {
+
+using internal::Format;
+using ::testing::AssertionFailure;
+using ::testing::AssertionResult;
+using ::testing::AssertionSuccess;
+using Placement = GuardedBuffer::Placement;
+
+// Splits even the smallest call. With 7 workers the tasks run backwards on the calling thread,
+// which shows a task that writes past its share without depending on timing.
+class EagerExecutor final : public Executor {
+ public:
+  explicit EagerExecutor(int workers) : workers_(workers) {}
+
+  int NumWorkers() const override { return workers_; }
+  std::int64_t MinTaskSize() const override { return 1; }
+
+  void Run(int count, Task task) override {
+    static ThreadPool pool(2);
+    if (workers_ == 2) return pool.Run(count, task);
+    while (count > 0) task(--count);
+  }
+
+ private:
+  int workers_;
+};
+
+struct Conditions {
+  const char* name;
+  Placement placement;
+  std::uint8_t filling;
+  int workers;
+};
+
+constexpr Conditions kConditions[] = {
+    {"1 worker, at the end of a page, prefilled with FF", Placement::kAtEnd, 0xFF, 1},
+    {"2 workers, aligned, prefilled with 00", Placement::kAtStart, 0x00, 2},
+    {"7 workers, unaligned, prefilled with FF", Placement::kUnaligned, 0xFF, 7},
+};
+
+AssertionResult SameBytes(std::string_view name, const TensorView& got, const TensorView& wanted) {
+  const std::uint8_t* end = wanted.data() + wanted.spec().byte_size();
+  const auto [at, other] = std::mismatch(wanted.data(), end, got.data());
+  if (at == end) return AssertionSuccess();
+  const std::int64_t byte = at - wanted.data();
+  return AssertionFailure() << Format("{} differs at byte {} (element {}): {:02X}, not {:02X}",
+                                      name, byte, byte * 8 / BitWidth(wanted.dtype()), *other, *at);
+}
+
+AssertionResult RunUnder(const Conditions& conditions, const TestCall& call, Isa isa,
+                         const std::vector<Tensor>& expected) {
+  const internal::Operator& op = **internal::FindOperator(call.op());
+  std::deque<GuardedBuffer> buffers;
+  const auto place = [&](const TensorSpec& spec) -> MutableTensorView {
+    const auto& buffer =
+        buffers.emplace_back(spec.byte_size(), conditions.placement, conditions.filling);
+    return {buffer.data(), buffer.size(), spec.dtype, spec.shape};
+  };
+  internal::NamedCall placed = call.named();
+  for (auto& [name, view] : placed.inputs) {
+    const MutableTensorView copy = place(view.spec());
+    std::copy_n(view.data(), copy.byte_size(), copy.data());
+    view = copy;
+  }
+  std::vector<MutableTensorView> outputs;
+  outputs.reserve(expected.size());
+  for (const Tensor& tensor : expected) outputs.push_back(place(tensor.spec()));
+
+  EagerExecutor executor(conditions.workers);
+  const Status status =
+      op.run_into(placed, outputs, {conditions.workers > 1 ? &executor : nullptr, isa});
+  if (!status.ok()) return AssertionFailure() << status.message();
+  if (!std::ranges::all_of(buffers, &GuardedBuffer::SurroundingsAreUntouched)) {
+    return AssertionFailure() << "a byte outside the outputs was written";
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (auto same = SameBytes(op.outputs[i], outputs[i], expected[i]); !same) return same;
+  }
+  return AssertionSuccess();
+}
+
+}  // namespace
+
+TestCall& TestCall::Input(const std::string& name, Tensor tensor) {
+  named_.inputs[name] = tensors_.emplace_back(std::move(tensor));
+  return *this;
+}
+
+TestCall& TestCall::Input(const std::string& name, const TensorSpec& spec,
+                          const oracle::GenerateOptions& options) {
+  return Input(name, *oracle::Generate(spec, options));
+}
+
+std::string TestCall::Describe() const {
+  std::string text = op_;
+  for (const auto& [name, view] : named_.inputs) text += Format(" {}={}", name, view.spec());
+  for (const auto& [name, value] : named_.attributes) {
+    text += Format(" {}={}", name, internal::ToString(value));
+  }
+  return text;
+}
+
+AssertionResult RunsAlike(const TestCall& call, Isa isa, std::vector<Tensor>& outputs) {
+  auto result = (*internal::FindOperator(call.op()))->run(call.named(), {.max_isa = isa});
+  if (!result.ok())
+    return AssertionFailure() << result.status().message() << "\n" << call.Describe();
+  outputs = *std::move(result);
+  for (const Conditions& conditions : kConditions) {
+    if (auto alike = RunUnder(conditions, call, isa, outputs); !alike) {
+      return alike << "\nwith " << conditions.name << "\n" << call.Describe();
+    }
+  }
+  return AssertionSuccess();
+}
+
+AssertionResult GivesBytesOf(Isa model, const TestCall& call, Isa isa) {
+  std::vector<Tensor> outputs;
+  if (auto alike = RunsAlike(call, isa, outputs); !alike || isa == model) return alike;
+  const internal::Operator& op = **internal::FindOperator(call.op());
+  const std::vector<Tensor> expected = *op.run(call.named(), {.max_isa = model});
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (auto same = SameBytes(op.outputs[i], outputs[i], expected[i]); !same) {
+      return same << "\n" << call.Describe();
+    }
+  }
+  return AssertionSuccess();
+}
+
+void ForEachSeed(int count, const std::function<AssertionResult(Random&)>& check) {
+  const char* moved = std::getenv("LOWBIT_TEST_SEED");
+  const std::uint64_t first = moved == nullptr ? 0 : std::stoull(moved);
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    Random random(seed);
+    ASSERT_TRUE(check(random)) << "LOWBIT_TEST_SEED=" << seed << " makes this call the first";
+  }
+}
+
+std::vector<std::uint8_t> BytesOf(const TensorView& tensor) {
+  return {tensor.data(), tensor.data() + tensor.spec().byte_size()};
+}
+
+std::vector<float> ValuesOf(const TensorView& tensor) {
+  std::vector<float> values(tensor.num_elements());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = internal::ReadFloat(internal::ElementsOf(tensor), i);
+  }
+  return values;
+}
+
+Tensor TensorOf(DType dtype, const Shape& shape, const std::vector<float>& values) {
+  Tensor tensor = *Tensor::Allocate({dtype, shape});
+  std::fill_n(tensor.data(), tensor.byte_size(), 0);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    internal::WriteFloat(tensor.data(), {dtype, DefaultRoundMode(dtype)}, i, values[i]);
+  }
+  return tensor;
+}
+
+}  // namespace lowbit::testing
