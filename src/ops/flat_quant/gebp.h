@@ -9,9 +9,9 @@
 #ifndef LOWBIT_OPS_FLAT_QUANT_GEBP_H_
 #define LOWBIT_OPS_FLAT_QUANT_GEBP_H_
 
-#include <Eigen/Core>
-
 #include "simd/target.h"
+// After it, because GCC 12 warns inside the intrinsics unless that header brings them in.
+#include <Eigen/Core>
 
 namespace lowbit::internal::LOWBIT_TARGET {
 
