@@ -13,7 +13,7 @@ target_link_libraries(lowbit_internals INTERFACE fmt::fmt-header-only)
 
 # Files that hold vector code are compiled once per target; see simd/target.h.
 file(GLOB target_sources CONFIGURE_DEPENDS simd/*.cc ops/*/*kernel.cc)
-file(GLOB portable_sources CONFIGURE_DEPENDS core/*.cc ops/*/*.cc oracle/*.cc)
+file(GLOB portable_sources CONFIGURE_DEPENDS core/*.cc ops/*/*.cc oracle/*.cc oracle/judges/*.cc)
 list(REMOVE_ITEM portable_sources ${target_sources})
 
 add_library(lowbit STATIC ${portable_sources})

@@ -53,9 +53,10 @@ struct HansEncodeInputs {
 };
 
 struct HansEncodeAttributes {
-  bool statistic = false;       // use the input's own histogram, and not `pdf`
-  bool reshuff = false;         // streams back to back, and not one slot per core
-  std::int64_t max_cores = 40;  // of the device to imitate: 1 to 56
+  bool statistic = false;  // use the input's own histogram, and not `pdf`
+  bool reshuff = false;    // streams back to back, and not one slot per core
+  // Of the device to imitate: 1 to 56. If left out, 40; the oracle takes the candidate's.
+  std::optional<std::int64_t> max_cores = {};
   // The capacities of `fixed` and `var`. If left out, they are ones that suffice for any data;
   // in HansEncodeInto, they are the sizes of the caller's views.
   std::optional<std::int64_t> fixed_bytes = {};

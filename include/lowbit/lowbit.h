@@ -16,7 +16,9 @@
 #include "lowbit/dequant_swiglu_quant.h"
 #include "lowbit/dynamic_mx_quant.h"
 #include "lowbit/flat_quant.h"
+#include "lowbit/generate.h"
 #include "lowbit/hans.h"
+#include "lowbit/oracle.h"
 #include "lowbit/packing.h"
 #include "lowbit/thread_pool.h"
 

@@ -27,6 +27,9 @@ struct MxLayout {
   constexpr std::int64_t ScaleIndex(std::int64_t o, std::int64_t block, std::int64_t i) const {
     return ((o * pairs + block / 2) * inner + i) * 2 + block % 2;
   }
+  constexpr std::int64_t ScaleIndexOfElement(std::int64_t index) const {
+    return ScaleIndex(index / inner / length, index / inner % length / blocksize, index % inner);
+  }
 };
 
 // Checks `axis` and `blocksize` against the shape of the elements.

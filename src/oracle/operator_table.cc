@@ -59,6 +59,39 @@ Result<std::vector<Tensor>> NamedRun(const NamedCall& call, const Context& conte
 }
 
 template <class Op>
+Status BindOutputs(const NamedTensors& outputs, PerOutput<Op, TensorView>& views) {
+  const auto& names = kNamesOf<Op::kOutputs>;
+  for (const auto& [name, view] : outputs) {
+    const auto found = std::ranges::find(names, name);
+    LOWBIT_REQUIRE(found != names.end(), "there is no output {}; the outputs are {}", Quoted(name),
+                   Join(names));
+    views[found - names.begin()] = view;
+  }
+  return {};
+}
+
+// An operator's public check takes a single input or output as it is, and several as a struct.
+template <class Op, class Inputs, class Outputs>
+oracle::Verdict CallCheck(oracle::Verdict (*check)(const Inputs&, const typename Op::Attributes&,
+                                                   const Outputs&, const oracle::CheckOptions&),
+                          const NamedCall& call, const NamedTensors& outputs,
+                          const oracle::CheckOptions& options) {
+  typename Op::Inputs inputs;
+  typename Op::Attributes attributes;
+  PerOutput<Op, TensorView> views;
+  Status bound = AtBoundary(Op::kName, [&]() -> Status {
+    LOWBIT_TRY(Bind<Op>(call, inputs, attributes));
+    return BindOutputs<Op>(outputs, views);
+  });
+  if (!bound.ok()) return {.op = Op::kName, .refusal = std::move(bound)};
+  if constexpr (std::is_same_v<Inputs, TensorView>) {
+    return check(inputs.x, attributes, Gather<Outputs>(views), options);
+  } else {
+    return check(inputs, attributes, Gather<Outputs>(views), options);
+  }
+}
+
+template <class Op, auto kCheck>
 constexpr Operator Entry() {
   return {.key = Op::kKey,
           .inputs = kNamesOf<Op::kInputs>,
@@ -66,14 +99,22 @@ constexpr Operator Entry() {
           .outputs = kNamesOf<Op::kOutputs>,
           .specs = &NamedSpecs<Op>,
           .run_into = &NamedRunInto<Op>,
-          .run = &NamedRun<Op>};
+          .run = &NamedRun<Op>,
+          .check = [](const NamedCall& call, const NamedTensors& outputs,
+                      const oracle::CheckOptions& options) {
+            return CallCheck<Op>(kCheck, call, outputs, options);
+          }};
 }
 
 constexpr Operator kOperators[] = {
-    Entry<CastOp>(),        Entry<DynamicMxQuantOp>(),
-    Entry<AntiMxQuantOp>(), Entry<DequantSwigluQuantOp>(),
-    Entry<FlatQuantOp>(),   Entry<AntiQuantizeOp>(),
-    Entry<HansEncodeOp>(),  Entry<HansDecodeOp>(),
+    Entry<CastOp, oracle::CheckCast>(),
+    Entry<DynamicMxQuantOp, oracle::CheckDynamicMxQuant>(),
+    Entry<AntiMxQuantOp, oracle::CheckAntiMxQuant>(),
+    Entry<DequantSwigluQuantOp, oracle::CheckDequantSwigluQuant>(),
+    Entry<FlatQuantOp, oracle::CheckFlatQuant>(),
+    Entry<AntiQuantizeOp, oracle::CheckAntiQuantize>(),
+    Entry<HansEncodeOp, oracle::CheckHansEncode>(),
+    Entry<HansDecodeOp, oracle::CheckHansDecode>(),
 };
 
 }  // namespace

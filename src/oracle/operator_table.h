@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/named_call.h"
+#include "lowbit/oracle.h"
 
 namespace lowbit::internal {
 
@@ -21,6 +22,9 @@ struct Operator {
   Status (*run_into)(const NamedCall& call, std::span<const MutableTensorView> outputs,
                      const Context& context);
   Result<std::vector<Tensor>> (*run)(const NamedCall& call, const Context& context);
+  // Judges a candidate's outputs, any of which may be left out.
+  oracle::Verdict (*check)(const NamedCall& call, const NamedTensors& outputs,
+                           const oracle::CheckOptions& options);
 };
 
 std::span<const Operator> AllOperators();

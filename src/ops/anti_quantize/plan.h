@@ -11,6 +11,10 @@ namespace lowbit::internal {
 
 // Every policy gives one parameter to each patch of `group_rows` by `group_columns` elements.
 struct AntiQuantizePlan {
+  constexpr std::int64_t ParameterOf(std::int64_t index) const {
+    return index / columns / group_rows * parameter_columns + index % columns / group_columns;
+  }
+
   std::array<TensorSpec, 1> outputs;
   Elements src;
   Elements scale;

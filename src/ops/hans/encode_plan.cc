@@ -6,6 +6,7 @@ namespace hans {
 namespace {
 
 constexpr std::int64_t kLeastPerCore = 32768;
+constexpr std::int64_t kDefaultMaxCores = 40;  // what every chip can decode
 
 // The capacity that the device asks for. It is too little for data that does not compress.
 std::int64_t Bound(const Layout& layout) {
@@ -72,14 +73,15 @@ Status HansEncodeOp::MakePlan(const Inputs& inputs, const Attributes& attributes
   const TensorSpec pdf =
       inputs.pdf.has_value() ? inputs.pdf.spec() : TensorSpec{DType::kInt32, {hans::kSymbols}};
   LOWBIT_TRY(hans::CheckPdfSpec(pdf));
-  LOWBIT_REQUIRE(1 <= attributes.max_cores && attributes.max_cores <= hans::kMaxCores,
-                 "max_cores is {}; it must be from 1 to {}", attributes.max_cores, hans::kMaxCores);
+  const std::int64_t max_cores = attributes.max_cores.value_or(hans::kDefaultMaxCores);
+  LOWBIT_REQUIRE(1 <= max_cores && max_cores <= hans::kMaxCores,
+                 "max_cores is {}; it must be from 1 to {}", max_cores, hans::kMaxCores);
 
   plan.x = {x.data(), count, BitWidth(x.dtype()) / 8};
   plan.pdf = attributes.statistic ? nullptr : inputs.pdf.data();
   plan.reshuff = attributes.reshuff;
   plan.layout.count = count;
-  plan.layout.cores = std::clamp<int>(count / hans::kLeastPerCore, 1, attributes.max_cores);
+  plan.layout.cores = std::clamp<int>(count / hans::kLeastPerCore, 1, max_cores);
   LOWBIT_TRY(hans::PlanCapacities(attributes, plan));
   plan.outputs = {pdf, TensorSpec{DType::kUint8, {count * (plan.x.element_bytes - 1)}},
                   TensorSpec{DType::kUint8, {plan.fixed_bytes}},
