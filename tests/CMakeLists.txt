@@ -19,6 +19,7 @@ function(lowbit_add_tests folder)
 endfunction()
 
 lowbit_add_tests(core)
+lowbit_add_tests(ops)
 add_subdirectory(conformance)
 
 lowbit_add_tests(fuzz lowbit_cases)

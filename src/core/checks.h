@@ -13,6 +13,13 @@
 
 namespace lowbit::internal {
 
+// The 13 number formats.
+inline constexpr DType kFormats[] = {DType::kFloat32,    DType::kFloat16,      DType::kBFloat16,
+                                     DType::kInt8,       DType::kInt4,         DType::kHiFloat8,
+                                     DType::kFloat8E5M2, DType::kFloat8E4M3FN, DType::kFloat8E8M0,
+                                     DType::kFloat6E3M2, DType::kFloat6E2M3,   DType::kFloat4E2M1,
+                                     DType::kFloat4E1M2};
+
 inline constexpr DType kWideTypes[] = {DType::kFloat32, DType::kFloat16, DType::kBFloat16};
 
 inline constexpr RoundMode kFiveRoundModes[] = {

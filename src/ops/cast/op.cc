@@ -2,15 +2,6 @@
 
 namespace lowbit {
 namespace internal {
-namespace {
-
-constexpr DType kFormats[] = {DType::kFloat32,    DType::kFloat16,      DType::kBFloat16,
-                              DType::kInt8,       DType::kInt4,         DType::kHiFloat8,
-                              DType::kFloat8E5M2, DType::kFloat8E4M3FN, DType::kFloat8E8M0,
-                              DType::kFloat6E3M2, DType::kFloat6E2M3,   DType::kFloat4E2M1,
-                              DType::kFloat4E1M2};
-
-}  // namespace
 
 Status CastOp::MakePlan(const Inputs& inputs, const Attributes& attributes, Plan& plan) {
   LOWBIT_TRY(RequireOneOf("the type of x", inputs.x.dtype(), kFormats));
