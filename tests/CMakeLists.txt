@@ -21,6 +21,7 @@ endfunction()
 lowbit_add_tests(core)
 lowbit_add_tests(ops)
 add_subdirectory(conformance)
+lowbit_add_tests(oracle lowbit_cases)
 
 lowbit_add_tests(fuzz lowbit_cases)
 if(LOWBIT_BUILD_FUZZERS)

@@ -1,28 +1,18 @@
-// Every conformance vector on every path. LOWBIT_VECTORS names another folder of them.
+// Every conformance vector on every path.
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 #include <tuple>
 
 #include "conformance/compare.h"
+#include "conformance/vector_files.h"
 #include "support/paths.h"
 
 namespace lowbit::testing {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::set<fs::path> AllVectors() {
-  const char* chosen = std::getenv("LOWBIT_VECTORS");
-  const fs::path folder = chosen != nullptr && *chosen != '\0' ? chosen : LOWBIT_CARRIED_VECTORS;
-  std::set<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() == ".safetensors") files.insert(entry.path());
-  }
-  return files;
-}
 
 std::string FolderOf(const fs::path& file) { return file.parent_path().filename(); }
 

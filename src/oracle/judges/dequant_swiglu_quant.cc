@@ -41,6 +41,11 @@ std::vector<std::int64_t> GroupsByRunningTotals(const Plan& plan, AfterFall afte
   return groups;
 }
 
+bool IsAllZero(const Output& output) {
+  const std::uint8_t* bytes = output.given.data();
+  return output.readable() && std::all_of(bytes, bytes + output.given_bytes(), std::logical_not());
+}
+
 // A unit is a row of y.
 class SwigluJudge final : public Judge {
  public:
@@ -49,6 +54,9 @@ class SwigluJudge final : public Judge {
 
   Status Prepare() override {
     LOWBIT_TRY(CheckGroups(plan_, grouped_rows_));
+    // If no group has a row, there is nothing else to judge, and the page's zeros are a pass.
+    // Anything else may be a device's unwritten memory, which is not judged.
+    only_zeros_ = grouped_rows_ == 0 && IsAllZero(outputs_[kY]);
     groups_.clear();
     ForEachGroup(plan_, {0, grouped_rows_},
                  [&](const SwigluRows& rows) { groups_.push_back(rows); });
@@ -65,9 +73,11 @@ class SwigluJudge final : public Judge {
     if (written) {
       bounds_.Compute(plan_, GroupOf(row), row, departures_);
       comparison.Within(kY, row * plan_.y_columns, bounds_.y());
+    } else if (const Range elements{row * plan_.y_columns, (row + 1) * plan_.y_columns};
+               only_zeros_) {
+      comparison.Exact(kY, elements, outputs_[kY].given.data());
     } else {
-      comparison.Skipped(kY, {row * plan_.y_columns, (row + 1) * plan_.y_columns},
-                         Skip::kUndefined);
+      comparison.Skipped(kY, elements, Skip::kUndefined);
     }
     if (written && IsDynamic()) {
       comparison.Within(kScale, row, bounds_.scale());
@@ -214,6 +224,7 @@ class SwigluJudge final : public Judge {
   Plan plan_;
   swiglu::Departures departures_;
   std::int64_t grouped_rows_ = 0;
+  bool only_zeros_ = false;
   std::vector<SwigluRows> groups_;
   swiglu::RowBounds bounds_;
 };
