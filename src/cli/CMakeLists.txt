@@ -9,7 +9,8 @@ if(LOWBIT_BUILD_COMMAND)
   find_package(CLI11 2.1 REQUIRED)
   find_package(Eigen3 REQUIRED NO_MODULE)
   file(GLOB report_sources CONFIGURE_DEPENDS report/*.cc)
-  add_executable(lowbit_command main.cc raw_call.cc run.cc ${report_sources})
+  add_executable(lowbit_command check.cc main.cc raw_call.cc run.cc verdict_json.cc
+                 ${report_sources})
   set_target_properties(lowbit_command PROPERTIES
     OUTPUT_NAME lowbit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(lowbit_command PRIVATE lowbit_cases CLI11::CLI11 Eigen3::Eigen)

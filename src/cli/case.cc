@@ -138,6 +138,10 @@ Status StoreOutputs(const NamedTensors& outputs, Safetensors& file) {
   return {};
 }
 
+std::string TensorKeys(std::string_view prefix, std::span<const std::string_view> names) {
+  return Join(names, [&](std::string_view name) { return Format("{}{}", prefix, name); });
+}
+
 Status CheckTensorKey(const internal::Operator& op, std::string_view key) {
   std::span<const std::string_view> names;
   if (key.starts_with("in.")) names = op.inputs;
@@ -146,8 +150,7 @@ Status CheckTensorKey(const internal::Operator& op, std::string_view key) {
   }
   LOWBIT_REQUIRE(std::ranges::count(names, NameIn(key)) > 0,
                  "{} has no tensor {}; its tensors are {}, {}", op.key, Quoted(key),
-                 Join(op.inputs, [](auto name) { return Format("in.{}", name); }),
-                 Join(op.outputs, [](auto name) { return Format("out.{}", name); }));
+                 TensorKeys("in.", op.inputs), TensorKeys("out.", op.outputs));
   return {};
 }
 

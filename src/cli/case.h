@@ -37,6 +37,9 @@ Status StoreOutputs(const internal::NamedTensors& outputs, Safetensors& file);
 // "x" of "in.x".
 inline std::string_view NameIn(std::string_view key) { return key.substr(key.find('.') + 1); }
 
+// "out.y, out.scale"
+std::string TensorKeys(std::string_view prefix, std::span<const std::string_view> names);
+
 // An unknown key is refused, with the known ones listed.
 Status CheckTensorKey(const internal::Operator& op, std::string_view key);
 

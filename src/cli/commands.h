@@ -22,7 +22,7 @@ struct Options {
 
 Result<Exit> Report(const Options& options);
 Result<Exit> Run(const Options& options);
-Result<Exit> Check(const Options& options);
+Exit Check(const Options& options);  // prints its own refusals, since it goes on after one
 
 void PrintError(const Status& status);
 

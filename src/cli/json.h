@@ -34,6 +34,18 @@ struct Json {
   std::variant<std::monostate, bool, std::int64_t, double, std::string, Array, Object> value = {};
 };
 
+template <class Items, class Convert>
+Json ArrayOf(const Items& items, Convert convert) {
+  Json::Array array;
+  for (const auto& item : items) array.push_back(convert(item));
+  return {std::move(array)};
+}
+
+template <class Integers>
+Json ArrayOf(const Integers& integers) {
+  return ArrayOf(integers, [](std::int64_t integer) { return Json{integer}; });
+}
+
 // Refuses anything but an object, and a key that appears twice. `what` names the text.
 Result<Json> ParseJsonObject(std::string_view what, std::string_view text);
 

@@ -58,6 +58,11 @@ Result<Exit> Dispatch(int argc, const char* const* argv) {
   AddWorkerOptions(run, options);
   run.footer(RawDumpHelp());
 
+  CLI::App& check = *app.add_subcommand("check", "Judge the outputs of cases from their inputs");
+  check.add_option("CASE", options.words, "Cases with a candidate's out.* tensors")->required();
+  check.add_flag("--json", options.json, "Print the verdicts as JSON");
+  check.footer(RawDumpHelp());
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -69,6 +74,7 @@ Result<Exit> Dispatch(int argc, const char* const* argv) {
   }
   if (report.parsed()) return Report(options);
   if (run.parsed()) return Run(options);
+  if (check.parsed()) return Check(options);
   return Status(StatusCode::kInvalidArgument, "name a subcommand\n\n" + app.help());
 }
 

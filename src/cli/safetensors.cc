@@ -1,6 +1,7 @@
 #include "cli/safetensors.h"
 
 #include <algorithm>
+#include <array>
 
 #include "cli/json.h"
 #include "core/elements.h"
@@ -170,12 +171,6 @@ Status CheckDisjoint(const Safetensors& contents) {
   return {};
 }
 
-Json SizesAsJson(const std::vector<std::int64_t>& sizes) {
-  Json::Array array;
-  for (const std::int64_t size : sizes) array.push_back({size});
-  return {std::move(array)};
-}
-
 }  // namespace
 
 std::optional<DType> FromStoredType(std::string_view type) { return FindStoredType(type).dtype; }
@@ -214,9 +209,10 @@ std::vector<Bytes> Serialize(const Safetensors& contents, std::string& header) {
   for (const NamedTensor* named : SortedBy(contents, width)) {
     const auto& [name, tensor] = *named;
     const std::int64_t end = offset + std::ssize(tensor.bytes);
-    entries.emplace_back(name, Json{Json::Object{{"dtype", {tensor.type}},
-                                                 {"shape", SizesAsJson(tensor.shape)},
-                                                 {"data_offsets", SizesAsJson({offset, end})}}});
+    entries.emplace_back(name,
+                         Json{Json::Object{{"dtype", {tensor.type}},
+                                           {"shape", ArrayOf(tensor.shape)},
+                                           {"data_offsets", ArrayOf(std::array{offset, end})}}});
     pieces.push_back(tensor.bytes);
     offset = end;
   }

@@ -80,8 +80,4 @@ void WriteCase(const std::string& path, std::string_view op, const internal::Nam
   ASSERT_EQ(WriteSafetensors(file, path).message(), "");
 }
 
-std::string VectorPath(const std::string& name) {
-  return Format("{}/{}.safetensors", LOWBIT_CARRIED_VECTORS, name);
-}
-
 }  // namespace lowbit::testing

@@ -53,9 +53,6 @@ std::string SafetensorsWith(const std::string& header, const std::string& data =
 void WriteCase(const std::string& path, std::string_view op, const internal::NamedCall& call,
                const internal::NamedTensors& outputs = {});
 
-// The path of a carried vector, such as "cast/error_no_dst_type".
-std::string VectorPath(const std::string& name);
-
 }  // namespace lowbit::testing
 
 #endif  // LOWBIT_TESTS_CLI_COMMAND_H_

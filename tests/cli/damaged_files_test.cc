@@ -56,7 +56,7 @@ TEST_F(DamagedFiles, AreRefusedWithTheCause) {
   };
   for (const auto& [bytes, cause] : files) {
     WriteFile("file", bytes);
-    for (const char* line : {"lowbit run file -o out", "lowbit report file"}) {
+    for (const char* line : {"lowbit run file -o out", "lowbit report file", "lowbit check file"}) {
       EXPECT_THAT(Shell(line), IsRefused(cause)) << line;
     }
   }
