@@ -1,7 +1,19 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
+# A parent project may have brought its own.
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 REQUIRED NO_MODULE)
+endif()
+if(NOT TARGET fmt::fmt-header-only)
+  find_package(fmt REQUIRED)
+endif()
+if(NOT TARGET hwy::hwy)
+  find_package(hwy REQUIRED)
+endif()
 find_package(Threads REQUIRED)
+
+# The linker keeps one copy of a function that is not inlined, and a host's std::isnan may have been
+# built with -ffast-math: so even Debug inlines. Link-time optimization would mix the library's
+# arithmetic with the host's, and move it across a change of floating-point state.
+add_compile_options($<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O1> -fno-lto)
 
 # What code that includes the library's private headers is built with. Eigen and fmt get
 # namespaces of their own, so that the linker cannot mix them up with a host program's copies.
@@ -21,8 +33,8 @@ add_library(lowbit::lowbit ALIAS lowbit)
 target_include_directories(lowbit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(lowbit INTERFACE cxx_std_17)
 target_compile_definitions(lowbit PRIVATE Eigen=lowbit_eigen)
-target_link_libraries(lowbit
-  PRIVATE $<BUILD_INTERFACE:lowbit_internals> $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
+target_link_libraries(lowbit PRIVATE
+  $<BUILD_INTERFACE:lowbit_internals> $<BUILD_INTERFACE:Eigen3::Eigen> ${CMAKE_THREAD_LIBS_INIT})
 
 function(lowbit_add_target name isa highway_target)
   set(objects lowbit_${name})
@@ -38,6 +50,7 @@ function(lowbit_add_target name isa highway_target)
     $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${objects} PRIVATE lowbit_internals Eigen3::Eigen)
   target_sources(lowbit PRIVATE $<TARGET_OBJECTS:${objects}>)
+  set_property(TARGET lowbit APPEND PROPERTY LOWBIT_TARGETS ${name})
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
@@ -46,6 +59,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   lowbit_add_target(avx2 kAvx2 HWY_AVX2 ${avx2_flags} -mno-avx512f)
   lowbit_add_target(avx512 kAvx512 HWY_AVX3 ${avx512_flags} -mno-avx512vbmi -mno-avx512bf16)
   lowbit_add_target(avx512_bf16 kAvx512Bf16 HWY_AVX3 ${avx512_flags} -mavx512vbmi -mavx512bf16)
+  # Editors and clang-tidy get each file once.
+  set_target_properties(lowbit_avx2 lowbit_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # Highway's NEON functions are declared with AES, although no kernel uses it.
   lowbit_add_target(neon kNeon HWY_NEON -march=armv8-a+crypto)
