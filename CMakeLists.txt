@@ -4,6 +4,7 @@ project(lowbit VERSION 0.1.0 LANGUAGES CXX
 
 option(LOWBIT_BUILD_COMMAND "Build the lowbit command" ${PROJECT_IS_TOP_LEVEL})
 option(LOWBIT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LOWBIT_BUILD_PYTHON "Build the Python module; pyproject.toml sets this" OFF)
 option(LOWBIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LOWBIT_BUILD_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(LOWBIT_INSTALL "Add the rules that install and package lowbit" ${PROJECT_IS_TOP_LEVEL})
@@ -30,8 +31,12 @@ endif()
 
 add_subdirectory(src)
 
-if(LOWBIT_BUILD_COMMAND OR LOWBIT_BUILD_TESTS)
+if(LOWBIT_BUILD_COMMAND OR LOWBIT_BUILD_TESTS OR LOWBIT_BUILD_PYTHON)
   add_subdirectory(src/cli)
+endif()
+
+if(LOWBIT_BUILD_PYTHON)
+  add_subdirectory(src/python)
 endif()
 
 if(LOWBIT_BUILD_TESTS)

@@ -36,9 +36,10 @@ template <class Attributes, class T>
 struct AttributeField {
   std::string_view name;
   T Attributes::*member;
+  Presence presence = Presence::kOptional;  // for signatures; MakePlan words the refusal
 };
-template <class Attributes, class T>
-AttributeField(std::string_view, T Attributes::*) -> AttributeField<Attributes, T>;
+template <class Attributes, class T, class... Rest>
+AttributeField(std::string_view, T Attributes::*, Rest...) -> AttributeField<Attributes, T>;
 
 struct OutputField {
   std::string_view name;

@@ -4,6 +4,7 @@
 
 #include "core/boundary.h"
 #include "core/checks.h"
+#include "core/huge_pages.h"
 
 #if defined(__linux__)
 #include <sys/mman.h>
@@ -14,8 +15,10 @@ namespace {
 
 constexpr std::align_val_t kAlignment{64};
 
-// Faulting in a fresh output 4 KB at a time takes several times as long as computing it.
-void AdviseHugePages([[maybe_unused]] std::uint8_t* data, [[maybe_unused]] std::size_t size) {
+}  // namespace
+
+void internal::AdviseHugePages([[maybe_unused]] std::uint8_t* data,
+                               [[maybe_unused]] std::size_t size) {
 #if defined(__linux__)
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   if (size < 2 * kHugePage) return;
@@ -23,8 +26,6 @@ void AdviseHugePages([[maybe_unused]] std::uint8_t* data, [[maybe_unused]] std::
   madvise(data + skipped, (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
 }
-
-}  // namespace
 
 Status internal::Allocate(std::string_view name, const TensorSpec& spec, Tensor& tensor) {
   LOWBIT_TRY(CheckSpec(name, spec));

@@ -97,6 +97,7 @@ constexpr Operator Entry() {
           .inputs = kNamesOf<Op::kInputs>,
           .attributes = kNamesOf<Op::kAttributes>,
           .outputs = kNamesOf<Op::kOutputs>,
+          .parameters = &ParametersOf<Op>,
           .specs = &NamedSpecs<Op>,
           .run_into = &NamedRunInto<Op>,
           .run = &NamedRun<Op>,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/named_call.h"
+#include "core/signature.h"
 #include "lowbit/oracle.h"
 
 namespace lowbit::internal {
@@ -18,6 +19,7 @@ struct Operator {
   std::span<const std::string_view> attributes;
   std::span<const std::string_view> outputs;
 
+  std::vector<Parameter> (*parameters)();
   Result<std::vector<TensorSpec>> (*specs)(const NamedCall& call);
   Status (*run_into)(const NamedCall& call, std::span<const MutableTensorView> outputs,
                      const Context& context);

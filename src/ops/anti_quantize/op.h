@@ -20,7 +20,7 @@ struct AntiQuantizeOp {
       InputField<Inputs>{"offset", &Inputs::offset, Presence::kOptional},
   };
   static constexpr std::tuple kAttributes = {
-      AttributeField{"policy", &Attributes::policy},
+      AttributeField{"policy", &Attributes::policy, Presence::kRequired},
       AttributeField{"k_dim", &Attributes::k_dim},
       AttributeField{"group_size", &Attributes::group_size},
       AttributeField{"dst_type", &Attributes::dst_type},

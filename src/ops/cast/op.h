@@ -18,7 +18,7 @@ struct CastOp {
   static constexpr std::string_view kKey = "cast";
   static constexpr std::array kInputs = {InputField<Inputs>{"x", &Inputs::x}};
   static constexpr std::tuple kAttributes = {
-      AttributeField{"dst_type", &Attributes::dst_type},
+      AttributeField{"dst_type", &Attributes::dst_type, Presence::kRequired},
       AttributeField{"round_mode", &Attributes::round_mode},
       AttributeField{"saturate", &Attributes::saturate},
   };

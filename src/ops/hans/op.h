@@ -50,7 +50,7 @@ struct HansDecodeOp {
       InputField<Inputs>{"pdf", &Inputs::pdf},
   };
   static constexpr std::tuple kAttributes = {
-      AttributeField{"dtype", &Attributes::dtype},
+      AttributeField{"dtype", &Attributes::dtype, Presence::kRequired},
       AttributeField{"reshuff", &Attributes::reshuff},
   };
   static constexpr std::array kOutputs = {OutputField{"output"}};

@@ -1,0 +1,187 @@
+"""From the arrays that callers hold to dense memory of a known type, and back.
+
+torch is never imported for this: a caller who holds a tensor has imported it.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+
+from . import _core
+from ._errors import ArgumentError
+from ._types import BITS, own_name
+
+#: A numpy array or a CPU torch tensor.
+Array: TypeAlias = Any
+#: Dense memory, and the name of the type that it holds.
+Operand: TypeAlias = tuple[Array, str]
+#: Makes an array, given the name of a type and the shape as stored.
+Allocator: TypeAlias = Callable[[str, tuple[int, ...]], Array]
+
+# Python's numbers have no width. They become float32, but whole ones stay so for these inputs.
+_INTEGER_INPUTS = {
+    "group_index": np.int64,
+    "group_list": np.int64,
+    "pdf": np.int32,
+    "bias": np.int32,
+}
+
+# The types that numpy, with ml_dtypes, stores as the device does. The rest come back as uint8.
+_NUMPY_TYPES: dict[str, np.dtype[Any]] = {
+    own_name(dtype): dtype
+    for dtype in (
+        *map(np.dtype, ["float32", "float16", "int8", "int32", "int64"]),
+        np.dtype(ml_dtypes.bfloat16),
+        np.dtype(ml_dtypes.float8_e5m2),
+        np.dtype(ml_dtypes.float8_e4m3fn),
+        np.dtype(ml_dtypes.float8_e8m0fnu),
+    )
+}
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def to_operand(name: str, value: Any, src_type: str | None = None) -> Operand:
+    """The argument `name`, copied only if it is not dense. `src_type` says what its bytes hold."""
+    if type(value) is np.ndarray:
+        array, held = _from_numpy(name, value)
+    elif is_tensor(value):
+        array, held = _from_torch(name, value)
+    else:
+        array, held = _from_numpy(name, _to_numpy(name, value))
+    if held not in BITS:
+        raise ArgumentError(
+            f"{name} has the type {held}, which no operator takes; convert it to one of the "
+            "operator's types, or view packed bytes as uint8"
+        )
+    if src_type is None or src_type == held:
+        return array, held
+    if held == "uint8" or (held, src_type) == ("int32", "int4"):
+        return array, src_type
+    raise ValueError(
+        f"{name} is {held}, but src_type is {src_type}; only uint8 can stand for another type, "
+        "and int32 for int4"
+    )
+
+
+def _from_numpy(name: str, array: np.ndarray[Any, Any]) -> Operand:
+    dtype = array.dtype
+    held = own_name(dtype)
+    if held not in BITS:
+        return array, held
+    if not dtype.isnative:
+        # ml_dtypes does not swap in every conversion, so the bytes are swapped as integers.
+        unsigned = np.dtype(f"u{dtype.itemsize}")
+        array = array.view(unsigned.newbyteorder()).astype(unsigned, order="C")
+    elif not array.flags.c_contiguous:
+        array = array.view(f"u{dtype.itemsize}").copy(order="C")
+    if BITS[held] < 8:  # numpy spends a byte on each element
+        try:
+            array = _core.pack((array, "uint8"), held)
+        except ValueError as error:
+            raise ValueError(f"{name} cannot be packed as on the device. {error}") from None
+    return array, held
+
+
+def _from_torch(name: str, tensor: Any) -> Operand:
+    if not tensor.is_cpu:
+        raise ValueError(f"{name} is on the device {tensor.device}; move it to the CPU with .cpu()")
+    if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
+        kind = "nested" if tensor.is_nested else tensor.layout
+        raise ValueError(f"{name} is a {kind} tensor; it must be a plain dense one")
+    held = own_name(tensor.dtype)
+    if held not in BITS:
+        return tensor, held
+    if held == "int4":
+        raise ValueError(f"{name} is torch.int4, which has no defined layout; pass packed uint8")
+    if tensor.is_neg():  # the negation is still to be applied to the memory
+        tensor = tensor.detach().resolve_neg()
+    if not _has_memory(tensor):
+        raise ValueError(
+            f"{name} is a {type(tensor).__name__} that does not hold its own data; it must be a "
+            "plain tensor whose storage is allocated"
+        )
+    if not tensor.is_contiguous():
+        if tensor.element_size() == 1:  # torch cannot copy all of its one-byte types
+            tensor = tensor.view(sys.modules["torch"].uint8)
+        tensor = tensor.detach().contiguous()
+    return tensor, held
+
+
+def _has_memory(tensor: Any) -> bool:
+    """Fake tensors, wrappers and parameters whose storage was freed have a shape, but no data."""
+    count = tensor.numel()
+    if count == 0:
+        return True
+    if not tensor.is_contiguous():
+        dims = zip(tensor.shape, tensor.stride(), strict=True)
+        count = 1 + sum((size - 1) * step for size, step in dims)
+    try:
+        storage = tensor.untyped_storage()
+        needed = (tensor.storage_offset() + count) * tensor.element_size()
+        return bool(storage.nbytes() >= needed and tensor.data_ptr() != 0)
+    except RuntimeError:
+        return False
+
+
+def _to_numpy(name: str, value: Any) -> np.ndarray[Any, Any]:
+    if isinstance(value, float):
+        return np.array(value, np.float32)
+    if isinstance(value, (bytes, bytearray)):
+        return np.frombuffer(value, np.uint8)
+    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked elements; choose their values with .filled()")
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise ArgumentError(f"{name} cannot be read as an array: {error}") from None
+    if array.dtype.kind in "OSU":
+        raise ArgumentError(
+            f"{name} is a {type(value).__name__} that does not hold numbers; it must be a numpy "
+            "array, a torch tensor, a number or a list of numbers"
+        )
+    if not isinstance(value, (int, list, tuple, range)) or array.dtype.kind not in "iuf":
+        return array
+    if name not in _INTEGER_INPUTS or (array.dtype.kind == "f" and array.size > 0):
+        return array.astype(np.float32)
+    whole = array.astype(_INTEGER_INPUTS[name])
+    if (whole != array).any():
+        raise ValueError(f"{name} holds a number that does not fit in {whole.dtype}")
+    return whole
+
+
+def allocate_numpy(dtype: str, shape: tuple[int, ...]) -> Array:
+    return np.empty(shape, _NUMPY_TYPES.get(dtype, np.uint8))
+
+
+def allocate_torch(dtype: str, shape: tuple[int, ...]) -> Array:
+    # The device is named because the program may have made an accelerator the default.
+    try:
+        return sys.modules["torch"].empty(shape, dtype=_torch_type(dtype), device="cpu")
+    except RuntimeError as error:
+        raise MemoryError(f"no memory for a {dtype} tensor of shape {shape}") from error
+
+
+@functools.cache
+def _torch_type(dtype: str) -> Any:
+    """torch calls the types as ml_dtypes does. Before 2.7 it has no e8m0."""
+    torch = sys.modules["torch"]
+    if dtype not in _NUMPY_TYPES:
+        return torch.uint8
+    return getattr(torch, _NUMPY_TYPES[dtype].name, torch.uint8)
+
+
+def allocator_like(value: object) -> Allocator:
+    return allocate_torch if is_tensor(value) else allocate_numpy
+
+
+def bytes_like(array: np.ndarray[Any, Any], value: object) -> Array:
+    """A uint8 numpy array, as the kind of array that `value` is."""
+    return sys.modules["torch"].from_numpy(array) if is_tensor(value) else array
