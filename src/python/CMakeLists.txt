@@ -7,4 +7,4 @@ set_target_properties(lowbit_python PROPERTIES OUTPUT_NAME _core)
 target_compile_definitions(lowbit_python PRIVATE LOWBIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lowbit_python PRIVATE lowbit_cases)
 
-install(TARGETS lowbit_python LIBRARY DESTINATION lowbit COMPONENT python)
+install(TARGETS lowbit_python LIBRARY DESTINATION lowbit)
