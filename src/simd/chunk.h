@@ -95,7 +95,9 @@ HWY_INLINE VU16 MagnitudeBits(VU16 v) { return v & hn::Set(du16, 0x7FFF); }
 // Reorders the 32-bit lanes: lane i takes lane kSource(i).
 template <auto kSource>
 HWY_INLINE VU8 PermuteWords(VU8 v) {
-  if constexpr (kChunk == 16) return v;  // every use below is then the identity
+  if constexpr (kChunk == 16 && kSource(0) == 0 && kSource(1) == 1 && kSource(2) == 2 &&
+                kSource(3) == 3)
+    return v;
   alignas(64) static constexpr auto kIndices = [] {
     std::array<std::int32_t, kFloatLanes> indices{};
     for (int i = 0; i < kFloatLanes; ++i) indices[i] = kSource(i);

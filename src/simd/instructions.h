@@ -46,6 +46,19 @@ HWY_INLINE VI32 RoundToInt32(VF v) { return VI32(vcvtnq_s32_f32(v.raw)); }
 
 #endif
 
+// Adds three bits in every position: `sum` gets the low bit, and the high one is returned.
+HWY_INLINE VU8 CarrySaveAdd(VU8 a, VU8 b, VU8& sum) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // The carry is a where a equals b, and otherwise the inverse of the new sum.
+  sum.raw = _mm512_ternarylogic_epi32(sum.raw, a.raw, b.raw, 0x96);
+  return VU8{_mm512_ternarylogic_epi32(a.raw, b.raw, sum.raw, 0xD4)};
+#else
+  const VU8 carry = a ^ ((a ^ b) & (a ^ sum));
+  sum ^= a ^ b;
+  return carry;
+#endif
+}
+
 // Asks for the cache lines of the kBytes at `from + distance`, which need not exist. kLevel is the
 // cache to fill, 1 or 2.
 template <int kBytes, int kLevel = 1>

@@ -1,4 +1,5 @@
 // HansEncode's rounds: count the symbols, pack the streams, close the gaps, spill and clear.
+#include <atomic>
 #include <cstring>
 
 #include "ops/hans/op.h"
@@ -10,14 +11,13 @@ namespace {
 
 Status CountSymbols(const Source& x, Rounds& rounds, HansPdf& pdf) {
   const auto count = LOWBIT_CHOOSE(rounds.isa(), CountReference, CountKernel);
-  const Round round = rounds.Split(x.count / kGroup, x.count);
   pdf = {};
-  return rounds.Run(round, [&](Range groups, int /*task*/) {
+  return rounds.Run(rounds.Split(x.count / kGroup, x.count), [&](Range groups, int /*task*/) {
     HansPdf own = {};
-    count(x, {groups.begin * kGroup, groups.end * kGroup},
-          round.tasks == 1 ? pdf.data() : own.data());
-    if (round.tasks == 1) return;
-    for (int s = 0; s < kSymbols; ++s) __atomic_fetch_add(&pdf[s], own[s], __ATOMIC_RELAXED);
+    count(x, {groups.begin * kGroup, groups.end * kGroup}, own.data());
+    for (int symbol = 0; symbol < kSymbols; ++symbol) {
+      if (own[symbol] != 0) std::atomic_ref<std::int32_t>(pdf[symbol]) += own[symbol];
+    }
   });
 }
 

@@ -43,15 +43,26 @@ Status ReadPdf(const std::uint8_t* data, HansPdf& pdf) {
 }
 
 Table RankSymbols(const HansPdf& pdf) {
+  // Most entries are 0. They are in order already, so only the others are sorted; on a small
+  // tensor that is much of the call.
   std::uint64_t keys[kSymbols];
-  for (int symbol = 0; symbol < kSymbols; ++symbol) keys[symbol] = SortKey(pdf[symbol], symbol);
-  std::ranges::sort(keys);
-  Table table;
-  for (int rank = 0; rank < kSymbols; ++rank) {
-    const auto symbol = static_cast<std::uint8_t>(keys[rank]);
-    table.symbol_of[rank] = symbol;
-    table.rank_of[symbol] = static_cast<std::uint8_t>(rank);
+  std::uint8_t unseen[kSymbols];
+  int seen = 0;
+  for (int symbol = 0; symbol < kSymbols; ++symbol) {
+    if (pdf[symbol] == 0) {
+      unseen[symbol - seen] = symbol;
+    } else {
+      keys[seen++] = SortKey(pdf[symbol], symbol);
+    }
   }
+  std::sort(keys, keys + seen);
+  std::uint64_t* negative = std::lower_bound(keys, keys + seen, SortKey(0, 0));
+
+  Table table;
+  std::uint8_t* next = std::copy(keys, negative, table.symbol_of);  // a key's low byte
+  next = std::copy_n(unseen, kSymbols - seen, next);
+  std::copy(negative, keys + seen, next);
+  for (int rank = 0; rank < kSymbols; ++rank) table.rank_of[table.symbol_of[rank]] = rank;
   return table;
 }
 
