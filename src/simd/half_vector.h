@@ -19,30 +19,33 @@ HWY_INLINE VF WidenVector(VH16 codes) {
   }
 }
 
-// The upper half of each lane is its nearest bfloat16. A NaN must be quiet, as results are.
-HWY_INLINE VU32 CarryToBFloat16(VF v) {
+// Rounds to the mantissa of kType, to nearest with ties to even, but keeps float32's range. A NaN
+// must have no bits beyond that mantissa.
+template <DType kType>
+HWY_INLINE VF RoundMantissa(VF v) {
+  constexpr int kDropped = 23 - FormatOf(kType).mantissa_bits;
   const VU32 bits = hn::BitCast(du32, v);
-  const VU32 bias = hn::Set(du32, 0x7FFF) + (hn::ShiftRight<16>(bits) & hn::Set(du32, 1));
-  return hn::IfThenElse(hn::RebindMask(du32, hn::IsNaN(v)), bits, bits + bias);
+  const VU32 odd = hn::ShiftRight<kDropped>(bits) & hn::Set(du32, 1);
+  const VU32 carried = bits + hn::Set(du32, (1U << (kDropped - 1)) - 1) + odd;
+  return hn::BitCast(df, carried & hn::Set(du32, ~0U << kDropped));
 }
 
-// These two round to nearest with ties to even. A NaN stays a NaN, with any sign and payload.
+// To nearest with ties to even. A quiet NaN stays a NaN, with any sign and payload.
 template <DType kType>
 HWY_INLINE VH16 NarrowVector(VF v) {
   if constexpr (kType == DType::kFloat16) {
     return hn::BitCast(dh16, hn::DemoteTo(kPerFloat<hwy::float16_t>, v));
   } else {
-    return hn::TruncateTo(dh16, hn::ShiftRight<16>(CarryToBFloat16(v)));
+    const VF rounded = hn::IfThenElse(hn::IsNaN(v), v, RoundMantissa<kType>(v));
+    return hn::TruncateTo(dh16, hn::ShiftRight<16>(hn::BitCast(du32, rounded)));
   }
 }
 
+// The same, left as float32. `v` was computed from values of kType, and so has no other NaNs.
 template <DType kType>
 HWY_INLINE VF RoundVector(VF v) {
-  if constexpr (kType == DType::kFloat16) {
-    return WidenVector<kType>(NarrowVector<kType>(v));
-  } else {
-    return hn::BitCast(df, CarryToBFloat16(v) & hn::Set(du32, 0xFFFF0000));
-  }
+  if constexpr (kType == DType::kBFloat16) return RoundMantissa<kType>(v);
+  return WidenVector<kType>(NarrowVector<kType>(v));
 }
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

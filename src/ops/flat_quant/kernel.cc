@@ -1,3 +1,6 @@
+#include <cstring>
+
+#include "core/elements.h"
 #include "ops/flat_quant/products.h"
 #include "simd/encode_other.h"
 #include "simd/mx_rows.h"
@@ -23,13 +26,13 @@ HWY_FLATTEN void QuantizeToInt4(const Plan& plan, std::uint8_t* y, std::uint8_t*
   const VF peaks = WidenVector<DType::kFloat16>(hn::LowerHalf(hn::MaxOfLanes(du16, largest)));
   const float peak = hn::GetLane(peaks);
   const float clip_ratio = plan.attributes.clip_ratio;
-  const float scale_value = (peak * clip_ratio) / 7;
-  std::memcpy(scale, &scale_value, sizeof(float));
+  WriteFloat(scale, {}, 0, (peak * clip_ratio) / 7);
 
   const Floats gain = Splat(peak == 0 ? 7 : (7 / clip_ratio) / peak);
   const auto encode = [&](std::int64_t i, std::uint8_t* to) {
     const Floats scaled = Float16Loader()(y + 2 * i) * gain;
-    IntegerEncoder{4}(Map([](VF v) { return RoundVector<DType::kFloat16>(v); }, scaled), to);
+    // Where float16's range would matter, the code is 0 or saturated anyway.
+    IntegerEncoder{4}(Map([](VF v) { return RoundMantissa<DType::kFloat16>(v); }, scaled), to);
   };
   for (std::int64_t i = 0; i < whole; i += kChunk) encode(i, out + i / 2);
   if (whole == size) return;
