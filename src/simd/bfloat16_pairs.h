@@ -1,4 +1,4 @@
-// AVX-512's bfloat16 dot product. Its operands hold a pair of bfloat16 in each 32-bit lane.
+// AVX-512's bfloat16 dot product. Its operands hold a pair of bfloat16 in each float32 lane.
 //
 // It reads a subnormal as zero and writes zero for one, as does the rounding that goes with it.
 // GrainOf tells whether that can happen.
@@ -13,7 +13,7 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 
 // sum + a.low * b.low + a.high * b.high, with a float32 rounding after each addition.
-HWY_INLINE VF AddPairProducts(VU32 a, VU32 b, VF sum) {
+HWY_INLINE VF AddPairProducts(VF a, VF b, VF sum) {
   return VF{_mm512_dpbf16_ps(sum.raw, reinterpret_cast<__m512bh>(a.raw),
                              reinterpret_cast<__m512bh>(b.raw))};
 }
@@ -24,11 +24,11 @@ HWY_INLINE VU16 NarrowTwoFlushing(VF lower, VF upper) {
 }
 
 // Pairs each lane of the lower half with the same lane of the upper half.
-HWY_INLINE VU32 PairHalves(VU16 halves) {
+HWY_INLINE VF PairHalves(VU16 halves) {
   // Lane 2i takes lane i, and lane 2i + 1 takes lane 16 + i.
   const VU32 lane = hn::Iota(du32, 0);
   const VU32 sources = hn::Or(lane, hn::ShiftLeft<16>(hn::Add(lane, hn::Set(du32, 16))));
-  return VU32{_mm512_permutexvar_epi16(sources.raw, halves.raw)};
+  return hn::BitCast(df, VU16{_mm512_permutexvar_epi16(sources.raw, halves.raw)});
 }
 
 // A negative exponent such that each of `count` bfloat16 is a multiple of 2 to that power.

@@ -15,8 +15,9 @@
 
 namespace lowbit::internal::LOWBIT_TARGET {
 
-// Operands are made of 32-bit words: one float32, or two bfloat16 that are neighbours in a sum.
-using Word = std::uint32_t;
+// Operands are made of 32-bit words: one float32, or the bits of two bfloat16 that are neighbours
+// in a sum.
+using Word = float;
 
 // Eigen keeps the sums of four rows in registers. With AVX-512 there is room for eight, which
 // saves loads and hides the long latency of the bfloat16 dot product.
@@ -141,7 +142,7 @@ struct TallTraits {
 
   static HWY_INLINE void initAcc(TwoRows& sums) { sums = 0.0F; }
   static HWY_INLINE void loadLhs(const OneWord<Terms>* from, Packet& to) {
-    to = hn::BitCast(df, hn::Load(du32, &from->word)).raw;
+    to = hn::Load(df, &from->word).raw;
   }
   static HWY_INLINE void loadLhsUnaligned(const OneWord<Terms>* from, Packet& to) {
     loadLhs(from, to);
@@ -150,9 +151,8 @@ struct TallTraits {
   static HWY_INLINE void updateRhs(RhsPacket /*from*/, RhsPacket& /*to*/) {}
   static HWY_INLINE void madd(const Packet& lhs, RhsPacket rhs, TwoRows& sums, RhsPacket& /*spare*/,
                               int lane) {
-    const VU32 words = hn::BitCast(du32, VF{lhs});
-    sums.even = Terms::MulAdd(words, hn::Set(du32, rhs[lane].even), sums.even);
-    sums.odd = Terms::MulAdd(words, hn::Set(du32, rhs[lane].odd), sums.odd);
+    sums.even = Terms::MulAdd(VF{lhs}, hn::Set(df, rhs[lane].even), sums.even);
+    sums.odd = Terms::MulAdd(VF{lhs}, hn::Set(df, rhs[lane].odd), sums.odd);
   }
   static HWY_INLINE void acc(const TwoRows& sums, const TwoRows& /*alpha*/, TwoRows& result) {
     result = sums;

@@ -16,14 +16,14 @@ struct Matrix {
 
 // Lane i of vector r moves to place i * kBandRows + r among all the lanes. Parting the even places
 // from the odd ones rotates the bits of each place by one, so log2(lanes) rounds of that do it.
-HWY_INLINE void InterleaveBand(VU32 (&vectors)[kBandRows]) {
+HWY_INLINE void InterleaveBand(VF (&vectors)[kBandRows]) {
   HWY_UNROLL(4)
   for (int lanes = kFloatLanes; lanes > 1; lanes /= 2) {
-    VU32 parted[kBandRows];
+    VF parted[kBandRows];
     HWY_UNROLL(4)
     for (int i = 0; i < kBandRows / 2; ++i) {
-      parted[i] = hn::ConcatEven(du32, vectors[2 * i + 1], vectors[2 * i]);
-      parted[kBandRows / 2 + i] = hn::ConcatOdd(du32, vectors[2 * i + 1], vectors[2 * i]);
+      parted[i] = hn::ConcatEven(df, vectors[2 * i + 1], vectors[2 * i]);
+      parted[kBandRows / 2 + i] = hn::ConcatOdd(df, vectors[2 * i + 1], vectors[2 * i]);
     }
     HWY_UNROLL(8)
     for (int i = 0; i < kBandRows; ++i) vectors[i] = parted[i];
@@ -45,12 +45,12 @@ HWY_NOINLINE void PackBands(const Matrix matrix, Word* to) {
       rows[i] = matrix.data + HWY_MIN(top + i, matrix.rows - 1) * matrix.row_bytes;
     }
     for (std::int64_t offset = 0; offset < matrix.row_bytes; offset += kBandStep<Terms>) {
-      VU32 words[kBandRows];
+      VF words[kBandRows];
       HWY_UNROLL(8)
       for (int i = 0; i < kBandRows; ++i) words[i] = Terms::LoadAlong(rows[i] + offset);
       InterleaveBand(words);
       HWY_UNROLL(8)
-      for (int i = 0; i < kBandRows; ++i, to += kFloatLanes) hn::Store(words[i], du32, to);
+      for (int i = 0; i < kBandRows; ++i, to += kFloatLanes) hn::Store(words[i], df, to);
     }
   }
 }
@@ -63,7 +63,7 @@ HWY_NOINLINE void PackPanel(const Matrix matrix, std::int64_t first, const Panel
     HWY_UNROLL(4)
     for (std::int64_t i = 0; i < panel.depth; ++i) {
       hn::Store(Terms::LoadDown(from + i * Terms::kPerWord * matrix.row_bytes, matrix.row_bytes),
-                du32, panel.words + i * panel.width + column);
+                df, panel.words + i * panel.width + column);
     }
   }
 }

@@ -51,8 +51,9 @@ class Products {
                      memory_ + layout_.p1);
     if (!plan_.has_p2()) return;
     const Matrix p2 = MatrixOf(plan_.p2, 0, plan_.columns, plan_.columns, kPanelStep);
-    for (Range columns; NextPanel(columns);)
+    for (Range columns; NextPanel(columns);) {
       PackPanel<Terms>(p2, columns.begin, PanelOfP2(columns));
+    }
   }
 
   // Leaves the slice's y, dense and of the plan's y_type, at Layout::y.

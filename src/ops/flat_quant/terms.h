@@ -40,19 +40,17 @@ struct FloatTerms {
   static constexpr std::int64_t kPerWord = 1;
   static constexpr bool kNormal = kType == DType::kFloat16;  // its sums are multiples of 2^-48
 
-  static HWY_INLINE VF MulAdd(VU32 a, VU32 b, VF sums) {
-    return hn::MulAdd(hn::BitCast(df, a), hn::BitCast(df, b), sums);
-  }
+  static HWY_INLINE VF MulAdd(VF a, VF b, VF sums) { return hn::MulAdd(a, b, sums); }
 
-  static HWY_INLINE VU32 LoadAlong(const std::uint8_t* from) {
-    return hn::BitCast(du32, WidenVector<kType>(LoadVector(dh16, from)));
+  static HWY_INLINE VF LoadAlong(const std::uint8_t* from) {
+    return WidenVector<kType>(LoadVector(dh16, from));
   }
-  static HWY_INLINE VU32 LoadDown(const std::uint8_t* from, std::int64_t /*row_bytes*/) {
+  static HWY_INLINE VF LoadDown(const std::uint8_t* from, std::int64_t /*row_bytes*/) {
     return LoadAlong(from);
   }
 
   static HWY_INLINE void StoreWords(VF sums, Word* to, std::int64_t /*stride*/) {
-    hn::Store(hn::BitCast(du32, RoundVector<kType>(sums)), du32, to);
+    hn::Store(RoundVector<kType>(sums), df, to);
   }
   static HWY_INLINE void StoreWords(const TwoRows& sums, Word* to, std::int64_t stride) {
     StoreWords(sums.even, to, stride);
@@ -68,16 +66,16 @@ struct PairTerms {
   static constexpr std::int64_t kPerWord = 2;
   static constexpr bool kNormal = true;
 
-  static HWY_INLINE VF MulAdd(VU32 a, VU32 b, VF sums) { return AddPairProducts(a, b, sums); }
+  static HWY_INLINE VF MulAdd(VF a, VF b, VF sums) { return AddPairProducts(a, b, sums); }
 
-  static HWY_INLINE VU32 LoadAlong(const std::uint8_t* from) { return LoadVector(du32, from); }
-  static HWY_INLINE VU32 LoadDown(const std::uint8_t* from, std::int64_t row_bytes) {
+  static HWY_INLINE VF LoadAlong(const std::uint8_t* from) { return LoadVector(df, from); }
+  static HWY_INLINE VF LoadDown(const std::uint8_t* from, std::int64_t row_bytes) {
     return PairHalves(
         hn::Combine(du16, LoadVector(dh16, from + row_bytes), LoadVector(dh16, from)));
   }
 
   static HWY_INLINE void StoreWords(const TwoRows& sums, Word* to, std::int64_t /*stride*/) {
-    hn::Store(PairHalves(NarrowTwoFlushing(sums.even, sums.odd)), du32, to);
+    hn::Store(PairHalves(NarrowTwoFlushing(sums.even, sums.odd)), df, to);
   }
 };
 
