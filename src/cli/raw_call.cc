@@ -6,7 +6,6 @@
 namespace lowbit::cli {
 namespace {
 
-using internal::Format;
 using internal::Quoted;
 
 std::optional<std::int64_t> ParseInteger(std::string_view text) {

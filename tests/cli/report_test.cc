@@ -1,5 +1,9 @@
 // lowbit report
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cmath>
+#include <cstdlib>
 #include <list>
 #include <sstream>
 
@@ -144,6 +148,19 @@ TEST_F(ReportCommand, CountsATensorThatOverflowsAFormat) {
   const Outcome report = Shell("lowbit report model");
   EXPECT_THAT(report.out, HasSubstr("Left out of FlatQuant int4: 256 elements"));
   EXPECT_THAT(report.out, Not(HasSubstr("nan")));
+}
+
+TEST_F(ReportCommand, ShowsProgressOnATerminal) {
+  AddWeights("w", {4, 64});
+  Save("model");
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+  const Outcome report = Shell(Format("lowbit report model 2>{}", ptsname(terminal)));
+  std::string shown(256, '\0');
+  EXPECT_GT(read(terminal, shown.data(), shown.size()), 0);
+  close(terminal);
+  EXPECT_THAT(shown, HasSubstr("measuring"));
+  EXPECT_THAT(report.out, AllOf(HasSubstr("HANS"), Not(HasSubstr("measuring"))));
 }
 
 TEST_F(ReportCommand, RefusesACheckpointWithNothingToMeasure) {

@@ -16,7 +16,7 @@ using internal::Format;
 
 // A tensor is read a slab at a time. HANS takes a slab whole, since each call adds some hundred
 // kilobytes of state; the lossy formats take it in pieces of whole rows.
-constexpr std::int64_t kSlabElements = 1 << 24;
+constexpr std::int64_t kSlabBytes = 32 << 20;
 constexpr std::int64_t kPieceElements = 1 << 21;
 constexpr std::int64_t kLongestVector = 1 << 16;  // longer ones are flattened weights
 constexpr std::int64_t kShortestRow = 32;         // one MX block
@@ -35,6 +35,8 @@ Elements Slice(const Elements& all, std::int64_t begin, std::int64_t most) {
   return {all.data + BytesOf(begin, BitWidth(all.dtype)), all.dtype,
           std::min(most, all.count - begin)};
 }
+
+std::int64_t SlabElements(DType dtype) { return kSlabBytes * 8 / BitWidth(dtype); }
 
 template <class Code>
 bool HasNonFinite(const Elements& elements) {
@@ -61,12 +63,12 @@ std::string WhyNotWeights(const Elements& all, std::size_t rank, const Survey::D
   if (rank < 2 && all.count <= kLongestVector) return "vectors and scalars";
   std::vector<std::uint32_t> codes;
   bool non_finite = false;
-  for (std::int64_t begin = 0; begin < all.count; begin += kSlabElements) {
-    const Elements slab = Slice(all, begin, kSlabElements);
+  for (std::int64_t begin = 0; begin < all.count; begin += SlabElements(all.dtype)) {
+    const Elements slab = Slice(all, begin, SlabElements(all.dtype));
     CollectDistinct(slab, codes);
     non_finite |= all.dtype == DType::kFloat32 ? HasNonFinite<std::uint32_t>(slab)
                                                : HasNonFinite<std::uint16_t>(slab);
-    if (all.count > kSlabElements) done(0);
+    if (all.count > SlabElements(all.dtype)) done(0);
   }
   if (codes.size() < 3) return "masks and constants";
   return non_finite ? "with NaN or Inf" : "";
@@ -160,8 +162,8 @@ Status Survey::Add(const StoredTensor& tensor, const Context& context, const Don
   if (!cause.empty()) not_weights[cause].Add(all.count);
 
   LossyPass pass(all, RowLength(tensor.shape), lossy);
-  for (std::int64_t begin = 0; begin < all.count; begin += kSlabElements) {
-    const Elements slab = Slice(all, begin, kSlabElements);
+  for (std::int64_t begin = 0; begin < all.count; begin += SlabElements(all.dtype)) {
+    const Elements slab = Slice(all, begin, SlabElements(all.dtype));
     const std::size_t bytes = BytesOf(slab.count, BitWidth(dtype));
     const Result<Measures> measures = TryHans({slab.data, bytes, dtype, {slab.count}}, context);
     LOWBIT_TRY(measures.status());
