@@ -55,7 +55,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)
-  set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512cd -mavx512vl -mavx512dq -mavx512bw)
   lowbit_add_target(avx2 kAvx2 HWY_AVX2 ${avx2_flags} -mno-avx512f)
   lowbit_add_target(avx512 kAvx512 HWY_AVX3 ${avx512_flags} -mno-avx512vbmi -mno-avx512bf16)
   lowbit_add_target(avx512_bf16 kAvx512Bf16 HWY_AVX3 ${avx512_flags} -mavx512vbmi -mavx512bf16)

@@ -40,7 +40,11 @@ template <class... Args>
     fmt::format_string<decltype(Printable(std::declval<const Args&>()))...> format,
     const Args&... args) {
   return [&](const auto&... printable) {
+#if FMT_VERSION >= 100000  // where the conversion is, or is about to be, deprecated
+    return FormatErased(format.get(), fmt::make_format_args(printable...));
+#else
     return FormatErased(format, fmt::make_format_args(printable...));
+#endif
   }(Printable(args)...);
 }
 

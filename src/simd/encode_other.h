@@ -62,7 +62,27 @@ class E8M0Encoder {
   VU16 limit_;
 };
 
-// hifloat8 with kRound, in byte lanes. A binade is the exponent plus 23, from 0 to 39.
+// A binade is the exponent plus 23, from 0 to 39.
+struct HiFloat8Tables {
+  static constexpr std::uint8_t kCarry = 0xFF;
+
+  constexpr HiFloat8Tables() {
+    for (int i = 0; i < 64; ++i) {
+      const float value = FloatFromBits(static_cast<std::uint32_t>(i - 23 + 127) << 23);
+      power[i] = Encode(DType::kHiFloat8, value, RoundMode::kRound, false);
+      precision[i] = 16 * codec_internal::HiFloat8MantissaBits(i - 23);
+      const int kept = i / 16;
+      const int rounded = ((i % 16 >> (3 - kept)) + 1) / 2;
+      mantissa[i] = rounded == 1 << kept ? kCarry : rounded;
+    }
+  }
+
+  alignas(64) std::uint8_t precision[64];  // by binade: 16 times the mantissa bits
+  alignas(64) std::uint8_t mantissa[64];   // by that plus the 4 leading bits: rounded, or kCarry
+  alignas(64) std::uint8_t power[64];      // by binade: the code of its power of two
+};
+
+// hifloat8 with kRound, in byte lanes.
 class HiFloat8Encoder {
  public:
   static constexpr int bits = 8;
@@ -73,7 +93,7 @@ class HiFloat8Encoder {
 
   template <class Chunk>
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
-    static constexpr Tables kTables = MakeTables();
+    static constexpr HiFloat8Tables kTables;
     const Halves x = AsHalves(chunk);
     const VU8 field = PackUnsigned(hn::ShiftRight<7>(MagnitudeBits(x.v[0])),
                                    hn::ShiftRight<7>(MagnitudeBits(x.v[1])));
@@ -84,7 +104,7 @@ class HiFloat8Encoder {
     const VU8 binade = hn::Min(hn::SaturatedSub(field, least_field), hn::Set(du8, 39));
     const VU8 mantissa =
         LookupBytes<64>(kTables.mantissa, LookupBytes<64>(kTables.precision, binade) | leading);
-    const VU8 carry = hn::VecFromMask(du8, mantissa == hn::Set(du8, kCarry));  // -1
+    const VU8 carry = hn::VecFromMask(du8, mantissa == hn::Set(du8, HiFloat8Tables::kCarry));  // -1
     VU8 codes = LookupBytes<64>(kTables.power, binade - carry) | hn::AndNot(carry, mantissa);
     codes = hn::IfThenElse(codes == hn::Set(du8, 0x6F), overflow_, codes);
     codes = hn::IfThenElseZero(hn::Max(field, least_field) == field,
@@ -93,27 +113,6 @@ class HiFloat8Encoder {
   }
 
  private:
-  static constexpr std::uint8_t kCarry = 0xFF;
-
-  struct Tables {
-    alignas(64) std::uint8_t precision[64];  // by binade: 16 times the mantissa bits
-    alignas(64) std::uint8_t mantissa[64];   // by that plus the 4 leading bits: rounded, or kCarry
-    alignas(64) std::uint8_t power[64];      // by binade: the code of its power of two
-  };
-
-  static constexpr Tables MakeTables() {
-    Tables tables{};
-    for (int i = 0; i < 64; ++i) {
-      const float power = FloatFromBits(static_cast<std::uint32_t>(i - 23 + 127) << 23);
-      tables.power[i] = Encode(DType::kHiFloat8, power, RoundMode::kRound, false);
-      tables.precision[i] = 16 * codec_internal::HiFloat8MantissaBits(i - 23);
-      const int kept = i / 16;
-      const int rounded = ((i % 16 >> (3 - kept)) + 1) / 2;
-      tables.mantissa[i] = rounded == 1 << kept ? kCarry : rounded;
-    }
-    return tables;
-  }
-
   VU8 overflow_;
   VU8 nan_;
 };
