@@ -48,6 +48,8 @@ struct Round {
 
 struct ThreadPool::Threads {
   explicit Threads(int wanted) : pool(wanted, CountingEnvironment{{}, &started}) {}
+  // Otherwise the pool ends only when all the threads it wanted are idle, those that failed too.
+  ~Threads() { pool.Cancel(); }
 
   int started = 0;
   Eigen::ThreadPoolTempl<CountingEnvironment> pool;
