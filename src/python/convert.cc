@@ -31,18 +31,22 @@ Memory MemoryOfBuffer(nb::handle array) {
 }
 
 // DLPack would do, but it takes several microseconds and refuses tensors that track gradients.
+std::uint8_t* DataOfTensor(nb::handle tensor) {
+  void* data = PyLong_AsVoidPtr(tensor.attr("data_ptr")().ptr());
+  if (PyErr_Occurred() != nullptr) nb::raise_python_error();
+  return static_cast<std::uint8_t*>(data);
+}
+
 Memory MemoryOfTensor(nb::handle tensor) {
-  Memory memory = {static_cast<std::uint8_t*>(PyLong_AsVoidPtr(tensor.attr("data_ptr")().ptr()))};
-  for (const nb::handle dim : tensor.attr("shape")) {
-    memory.shape.push_back(nb::cast<std::int64_t>(dim));
-  }
+  Memory memory = {DataOfTensor(tensor)};
+  const auto shape = nb::cast<nb::tuple>(tensor.attr("shape"));
+  for (const nb::handle dim : shape) memory.shape.push_back(nb::cast<std::int64_t>(dim));
   memory.item_size = nb::cast<std::int64_t>(tensor.attr("element_size")());
   return memory;
 }
 
-Memory MemoryOf(nb::handle array) {
-  return PyObject_CheckBuffer(array.ptr()) != 0 ? MemoryOfBuffer(array) : MemoryOfTensor(array);
-}
+// numpy's arrays have the buffer protocol, and torch's tensors do not.
+bool IsBuffer(nb::handle array) { return PyObject_CheckBuffer(array.ptr()) != 0; }
 
 // Recounts the last dimension in elements of `spec.dtype`.
 Status CountElements(std::string_view name, std::int64_t item_size, TensorSpec& spec) {
@@ -108,7 +112,7 @@ TensorSpec ToSpec(std::string_view name, nb::handle dtype, const nb::tuple& shap
 
 TensorView ToView(std::string_view name, nb::handle operand) {
   const auto pair = nb::cast<nb::tuple>(operand);
-  const Memory memory = MemoryOf(pair[0]);
+  const Memory memory = IsBuffer(pair[0]) ? MemoryOfBuffer(pair[0]) : MemoryOfTensor(pair[0]);
   TensorSpec spec = {.shape = memory.shape};
   ReadOption(name, pair[1], spec.dtype);
   RaiseIfFailed(CountElements(name, memory.item_size, spec));
@@ -141,7 +145,7 @@ nb::tuple ToTuple(const Shape& shape) {
 
 NewArray Allocate(nb::handle allocate, const TensorSpec& spec) {
   nb::object array = allocate(Name(spec.dtype), ToTuple(StoredShape(spec)));
-  std::uint8_t* data = MemoryOf(array).data;
+  std::uint8_t* data = IsBuffer(array) ? MemoryOfBuffer(array).data : DataOfTensor(array);
   internal::AdviseHugePages(data, spec.byte_size());
   return {std::move(array), {data, spec.byte_size(), spec.dtype, spec.shape}};
 }

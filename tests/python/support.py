@@ -11,6 +11,7 @@ import lowbit
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("LOWBIT_COMMAND", ROOT / "build/release/lowbit"))
+BITS = {name: bits for name, (_, bits) in lowbit._core.TYPES.items()}
 
 
 def to_torch(array):
@@ -25,6 +26,12 @@ def to_numpy(array):
     name = str(array.dtype).removeprefix("torch.")
     raw = array.view(getattr(torch, f"int{8 * array.element_size()}")).numpy()
     return raw.view(getattr(ml_dtypes, name, name))
+
+
+def codes_of(stored, name):
+    """A numpy array with the code of each element, from a result of the type `name`."""
+    array = to_numpy(lowbit.unpack(stored, name) if BITS[name] < 8 else stored)
+    return array.view(f"u{array.itemsize}")
 
 
 def as_tuple(results):

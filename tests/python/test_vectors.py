@@ -89,5 +89,7 @@ def test_vector(path):
                 assert type(got) is type(next(iter(inputs.values())))
                 vector.assert_admits(name, got)
     if "error" not in vector.metadata:
-        verdict = lowbit.check(vector.op, vector.group("in."), vector.group("out."), **vector.keywords)
+        verdict = lowbit.check(
+            vector.op, vector.group("in."), vector.group("out."), **vector.keywords
+        )
         assert verdict.outcome != "fail", verdict

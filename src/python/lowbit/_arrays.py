@@ -91,9 +91,10 @@ def _from_numpy(name: str, array: np.ndarray[Any, Any]) -> Operand:
 
 
 def _from_torch(name: str, tensor: Any) -> Operand:
+    torch = sys.modules["torch"]
     if not tensor.is_cpu:
         raise ValueError(f"{name} is on the device {tensor.device}; move it to the CPU with .cpu()")
-    if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
+    if tensor.layout is not torch.strided or tensor.is_nested:
         kind = "nested" if tensor.is_nested else tensor.layout
         raise ValueError(f"{name} is a {kind} tensor; it must be a plain dense one")
     held = own_name(tensor.dtype)
@@ -101,32 +102,36 @@ def _from_torch(name: str, tensor: Any) -> Operand:
         return tensor, held
     if held == "int4":
         raise ValueError(f"{name} is torch.int4, which has no defined layout; pass packed uint8")
-    if tensor.is_neg():  # the negation is still to be applied to the memory
-        tensor = tensor.detach().resolve_neg()
-    if not _has_memory(tensor):
+    dense = tensor.is_contiguous()
+    if not _has_memory(tensor, tensor.numel() if dense else _span(tensor)):
         raise ValueError(
             f"{name} is a {type(tensor).__name__} that does not hold its own data; it must be a "
             "plain tensor whose storage is allocated"
         )
-    if not tensor.is_contiguous():
-        if tensor.element_size() == 1:  # torch cannot copy all of its one-byte types
-            tensor = tensor.view(sys.modules["torch"].uint8)
-        tensor = tensor.detach().contiguous()
-    return tensor, held
+    if dense and not tensor.is_neg():  # a negated view leaves the memory as it was
+        return tensor, held
+    tensor = tensor.detach().resolve_neg()
+    if tensor.element_size() == 1:  # torch cannot copy all of its one-byte types
+        tensor = tensor.view(torch.uint8)
+    return tensor.contiguous(), held
 
 
-def _has_memory(tensor: Any) -> bool:
+def _span(tensor: Any) -> int:
+    """How many elements of the storage lie from a strided tensor's first to its last."""
+    dims = zip(tensor.shape, tensor.stride(), strict=True)
+    return int(1 + sum((size - 1) * step for size, step in dims))
+
+
+def _has_memory(tensor: Any, span: int) -> bool:
     """Fake tensors, wrappers and parameters whose storage was freed have a shape, but no data."""
-    count = tensor.numel()
-    if count == 0:
-        return True
-    if not tensor.is_contiguous():
-        dims = zip(tensor.shape, tensor.stride(), strict=True)
-        count = 1 + sum((size - 1) * step for size, step in dims)
     try:
         storage = tensor.untyped_storage()
-        needed = (tensor.storage_offset() + count) * tensor.element_size()
-        return bool(storage.nbytes() >= needed and tensor.data_ptr() != 0)
+        if span == 0:
+            return True
+        if type(tensor) is not sys.modules["torch"].Tensor and storage.device.type != "cpu":
+            return False
+        needed = (tensor.storage_offset() + span) * tensor.element_size()
+        return bool(storage.nbytes() >= needed and storage.data_ptr())
     except RuntimeError:
         return False
 
@@ -162,20 +167,20 @@ def allocate_numpy(dtype: str, shape: tuple[int, ...]) -> Array:
 
 
 def allocate_torch(dtype: str, shape: tuple[int, ...]) -> Array:
-    # The device is named because the program may have made an accelerator the default.
+    empty, torch_type, cpu = _torch_factory(dtype)
     try:
-        return sys.modules["torch"].empty(shape, dtype=_torch_type(dtype), device="cpu")
+        # The program may have made an accelerator the default device. `size` parses faster by name.
+        return empty(size=shape, dtype=torch_type, device=cpu)
     except RuntimeError as error:
         raise MemoryError(f"no memory for a {dtype} tensor of shape {shape}") from error
 
 
 @functools.cache
-def _torch_type(dtype: str) -> Any:
+def _torch_factory(dtype: str) -> tuple[Any, Any, Any]:
     """torch calls the types as ml_dtypes does. Before 2.7 it has no e8m0."""
     torch = sys.modules["torch"]
-    if dtype not in _NUMPY_TYPES:
-        return torch.uint8
-    return getattr(torch, _NUMPY_TYPES[dtype].name, torch.uint8)
+    name = _NUMPY_TYPES[dtype].name if dtype in _NUMPY_TYPES else "uint8"
+    return torch.empty, getattr(torch, name, torch.uint8), torch.device("cpu")
 
 
 def allocator_like(value: object) -> Allocator:

@@ -33,7 +33,15 @@ class Binder:
                 f"{self.key} got {len(values)} {what} by position, but has only "
                 f"{', '.join(names)}; attributes go by keyword"
             )
-        return dict(zip(names, values, strict=False))
+        return dict(zip(names, values))  # noqa: B905 - a keyword doubles the cost of zip
+
+    def take_inputs(self, keywords: dict[str, Any], inputs: dict[str, Any]) -> None:
+        """Moves the inputs that were given by name to those that were given by position."""
+        for name in self.inputs:
+            if name in keywords:
+                if name in inputs:
+                    raise ArgumentError(f"{self.key} got {name} both by position and by name")
+                inputs[name] = keywords.pop(name)
 
     def operands(self, inputs: Mapping[str, Any], src_type: Any) -> dict[str, Operand]:
         """`src_type` is about the first input. An input that is None is left out."""
@@ -66,15 +74,16 @@ class Binder:
 binder_of = functools.cache(Binder)
 
 
-def explain_bytes(error: ValueError, binder: Binder, operands: Mapping[str, Operand]) -> None:
-    """Adds the remedy to a refusal of a first input that was passed as bare uint8."""
-    name = binder.inputs[0]
-    if f"{name} is uint8" in str(error) and name in operands:
+def explain_bytes(error: ValueError, name: str) -> None:
+    """Adds the remedy to a refusal of the first input, `name`, for being bare uint8."""
+    if f"the type of {name} is uint8" in str(error):
         error.args = (f"{error}. If {name} holds packed codes, name their type with src_type=",)
 
 
 def workers(threads: Any, reference: Any) -> tuple[Scalar, Scalar]:
     """The two options of every computing call. None means the default."""
+    if type(threads) is int and type(reference) is bool:
+        return threads, reference
     return (
         1 if threads is None else scalar("threads", threads),
         False if reference is None else scalar("reference", reference),

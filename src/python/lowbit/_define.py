@@ -13,7 +13,6 @@ import numpy as np
 from . import _core
 from ._arrays import allocator_like
 from ._calls import binder_of, explain_bytes, workers
-from ._errors import ArgumentError
 
 _ANNOTATIONS: dict[_core.Kind, Any] = {
     _core.Kind.TENSOR: "Array",
@@ -43,24 +42,22 @@ def outputs_type(key: str) -> type:
 def define(key: str, summary: str, outputs: Any = None) -> Callable[..., Any]:
     binder = binder_of(key)
     names = binder.inputs
+    named = frozenset(names)
     run = binder.operator.run
 
     def call(
         *args: Any, src_type: Any = None, threads: Any = 1, reference: Any = False, **keywords: Any
     ) -> Any:
         inputs = binder.by_name("inputs", names, args)
-        for name in names:
-            if name in keywords:
-                if name in inputs:
-                    raise ArgumentError(f"{key} got {name} both by position and by name")
-                inputs[name] = keywords.pop(name)
+        if not named.isdisjoint(keywords):
+            binder.take_inputs(keywords, inputs)
         attributes = binder.attributes(keywords)
         operands = binder.operands(inputs, src_type)
         allocate = allocator_like(inputs.get(names[0]))
         try:
             results = run(operands, attributes, allocate, *workers(threads, reference))
         except ValueError as error:
-            explain_bytes(error, binder, operands)
+            explain_bytes(error, names[0])
             raise
         return results[0] if outputs is None else outputs._make(results)
 

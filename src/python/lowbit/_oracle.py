@@ -39,7 +39,7 @@ def check(
     try:
         return binder.operator.check(operands, values, candidate, max_mismatches)
     except ValueError as error:
-        explain_bytes(error, binder, operands)
+        explain_bytes(error, binder.inputs[0])
         raise
 
 
