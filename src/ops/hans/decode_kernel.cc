@@ -17,7 +17,7 @@ using hans::kTileGroups;
 using hans::kWordBits;
 
 constexpr std::int64_t kWordLanes = kChunk / 2;
-constexpr std::int64_t kRun = 512;  // elements between two visits to the Writer
+constexpr std::int64_t kRun = 2048;  // elements between two visits to the Writer
 
 bool Streams(const hans::DecodePlan& plan) {
   return WorthStreaming(2 * plan.count * plan.element_bytes);

@@ -1,4 +1,4 @@
-// The HANS format: its sizes, its header, and where each core's work lies. See docs/hans.md.
+// The HANS format: its sizes, its header, and where each core's work lies. See docs/hans_format.md.
 #ifndef LOWBIT_OPS_HANS_FORMAT_H_
 #define LOWBIT_OPS_HANS_FORMAT_H_
 
