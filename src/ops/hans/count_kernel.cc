@@ -74,7 +74,9 @@ class Counter {
 
  private:
   HWY_NOINLINE void AddRow(int row) {
-    if ((started_ >> row & 1) == 0) std::memset(sums_[row], 0, sizeof(sums_[row]));
+    if ((started_ >> row & 1) == 0) {
+      for (RowBits& sum : sums_[row]) sum = {hn::Zero(du8), hn::Zero(du8)};
+    }
     started_ |= 1U << row;
     RowBits sums[kLevels];
     HWY_UNROLL(8)
