@@ -66,3 +66,7 @@ if(LOWBIT_INSTALL)
     include(CPack)
   endif()
 endif()
+
+if(LOWBIT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
