@@ -21,7 +21,11 @@ endfunction()
 lowbit_add_tests(core)
 lowbit_add_tests(ops)
 add_subdirectory(conformance)
+
 lowbit_add_tests(oracle lowbit_cases)
+target_sources(oracle_tests PRIVATE oracle/foreign_flat_quant.cc oracle/foreign_kernels.cc
+  oracle/foreign_swiglu.cc oracle/random_calls.cc oracle/wrong_kernels.cc)
+target_compile_definitions(oracle_tests PRIVATE LOWBIT_DOCS="${PROJECT_SOURCE_DIR}/docs")
 
 lowbit_add_tests(fuzz lowbit_cases)
 if(LOWBIT_BUILD_FUZZERS)

@@ -21,7 +21,7 @@ class Comparison {
  public:
   virtual ~Comparison() = default;
 
-  // `expected` is the whole output, but only `elements` are read.
+  // `expected` is the whole output, but only `elements` are read. They fill whole bytes.
   void Exact(std::size_t output, Range elements, const std::uint8_t* expected,
              NaNs nans = NaNs::kAllEqual);
   void Within(std::size_t output, std::int64_t first, std::span<const CodeRange> expected);

@@ -52,17 +52,18 @@ bool Diagnosis::Fits() {
   if (!judge_.Prepare().ok() || std::ranges::any_of(judge_.outputs(), &Output::misfits)) {
     return false;
   }
+  Objections objections(judge_, mismatches_);
   // The units with each output's first and last mismatch go first: they refute most guesses.
   std::vector<std::int64_t> probes;
   for (std::size_t output = 0; output < mismatches_.size(); ++output) {
     if (mismatches_[output].count() == 0) continue;
     const Range extent = mismatches_[output].extent();
     for (const std::int64_t index : {extent.begin, extent.end - 1}) {
+      judge_.Glance(output, index, objections);
       const std::int64_t unit = judge_.UnitOf(output, index);
       if (std::ranges::count(probes, unit) == 0) probes.push_back(unit);
     }
   }
-  Objections objections(judge_, mismatches_);
   for (const std::int64_t unit : probes) {
     if (!objections.any()) judge_.Examine(unit, objections);
   }

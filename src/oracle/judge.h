@@ -48,6 +48,9 @@ class Judge {
   // Tells `comparison` what each element of the unit may be.
   virtual void Examine(std::int64_t unit, Comparison& comparison) = 0;
 
+  // Where a unit can be a large part of the call: the same for a few elements around one.
+  virtual void Glance(std::size_t /*output*/, std::int64_t /*index*/, Comparison& /*comparison*/) {}
+
   // For an element of the unit that is being examined.
   virtual std::vector<oracle::InputValue> InputsBehind(std::size_t output,
                                                        std::int64_t index) const = 0;

@@ -28,9 +28,9 @@ void MismatchSet::Add(std::int64_t index, std::uint32_t code, CodeRange expected
   all_zero_signs_ = all_zero_signs_ && (code | expected.low | expected.high) == sign_bit_;
 }
 
-std::int64_t MismatchSet::Next(std::int64_t index) const {
+std::int64_t MismatchSet::Find(std::int64_t index, std::uint64_t inversion) const {
   for (; index < extent_.end; index = (index / 64 + 1) * 64) {
-    const std::uint64_t rest = words_[index / 64] >> index % 64;
+    const std::uint64_t rest = (words_[index / 64] ^ inversion) >> index % 64;
     if (rest != 0) return index + std::countr_zero(rest);
   }
   return extent_.end;

@@ -23,7 +23,9 @@ class MismatchSet {
   // From the first mismatch to the last.
   Range extent() const { return extent_; }
   // The first mismatch from `index` on, or the end of the extent.
-  std::int64_t Next(std::int64_t index) const;
+  std::int64_t Next(std::int64_t index) const { return Find(index, 0); }
+  // The same for an element that is no mismatch.
+  std::int64_t NextGap(std::int64_t index) const { return Find(index, ~std::uint64_t{0}); }
   bool Has(std::int64_t index) const {
     return index < extent_.end && (words_[index / 64] >> index % 64 & 1) != 0;
   }
@@ -35,6 +37,8 @@ class MismatchSet {
   bool all_zero_signs() const { return all_zero_signs_; }  // -0 for +0, or the reverse
 
  private:
+  std::int64_t Find(std::int64_t index, std::uint64_t inversion) const;
+
   std::int64_t elements_;
   std::uint32_t code_mask_;
   std::uint32_t sign_bit_;

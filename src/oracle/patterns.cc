@@ -23,6 +23,15 @@ bool IsTelling(std::int64_t errors, double share, double choice_bits) {
 
 // The positions on an axis that have a mismatch.
 struct Hits {
+  void Add(Range run) {
+    if (runs++ == 0) extent.begin = run.begin;
+    extent.end = run.end;
+    count += run.end - run.begin;
+    if (period != 1)
+      period = run.end - run.begin > 1 ? 1 : std::gcd(period, run.begin - extent.begin);
+    if (first_runs.size() < kMostListed) first_runs.push_back(run);
+  }
+
   std::int64_t count = 0;
   std::int64_t period = 0;  // the greatest common divisor of their distances
   std::int64_t runs = 0;    // of neighbours
@@ -43,16 +52,19 @@ std::vector<bool> MarkPositions(const MismatchSet& mismatches, const Axis& axis)
 }
 
 Hits FindHits(const MismatchSet& mismatches, const Axis& axis) {
-  const std::vector<bool> marked = MarkPositions(mismatches, axis);
   Hits hits;
+  const std::int64_t end = mismatches.extent().end;
+  if (axis.stride == 1 && axis.length >= end) {  // the positions are the elements
+    for (std::int64_t i = mismatches.Next(0); i < end; i = mismatches.Next(hits.extent.end)) {
+      hits.Add({i, mismatches.NextGap(i)});
+    }
+    return hits;
+  }
+  const std::vector<bool> marked = MarkPositions(mismatches, axis);
   for (std::int64_t i = 0; i < axis.length; ++i) {
-    if (!marked[i]) continue;
-    if (hits.count++ == 0) hits.extent.begin = i;
-    if (hits.period != 1) hits.period = std::gcd(hits.period, i - hits.extent.begin);
-    const bool starts_run = i == 0 || !marked[i - 1];
-    if (starts_run && ++hits.runs <= std::int64_t{kMostListed}) hits.first_runs.push_back({i, i});
-    if (hits.runs == std::ssize(hits.first_runs)) hits.first_runs.back().end = i + 1;
-    hits.extent.end = i + 1;
+    const std::int64_t first = i;
+    while (i < axis.length && marked[i]) ++i;
+    if (i > first) hits.Add({first, i});
   }
   return hits;
 }
@@ -86,26 +98,33 @@ std::string DescribeAxis(const MismatchSet& mismatches, const Axis& axis) {
       confined_to(axis.length - axis.last_block, 0)) {
     return Format("the last block ({})", Named(axis, hits.extent));
   }
+  const bool all_listed = hits.runs == std::ssize(hits.first_runs);
+  const std::string list = Join(hits.first_runs, Numbers) + (all_listed ? "" : ", ...");
   if (hits.period > 1 && hits.count > 2 &&
       IsTelling(hits.count - 1, 1 / static_cast<double>(hits.period), 0)) {
-    const std::int64_t phase = hits.extent.begin % hits.period;
-    if (hits.period == 2) return Format("{} {}s", phase == 0 ? "even" : "odd", axis.noun);
-    return Format("one {} in {} ({}, ...)", axis.noun, hits.period, Join(hits.first_runs, Numbers));
+    if (hits.period > 2) return Format("one {} in {} ({})", axis.noun, hits.period, list);
+    return Format("{} {}s", hits.extent.begin % 2 == 0 ? "even" : "odd", axis.noun);
   }
   const auto ends = static_cast<double>(std::min(2 * hits.runs, hits.count));
   const bool runs_tell = confined_to(hits.count, ends * position_bits);
-  if (runs_tell && hits.runs > 1 && hits.runs == std::ssize(hits.first_runs)) {
-    return Format("{}s {}", axis.noun, Join(hits.first_runs, Numbers));
-  }
+  if (hits.runs == 1) return runs_tell ? DescribeRun(axis, hits.extent) : "";
+  // Inputs make some rows or columns likelier to go wrong than others, so it takes a minority.
+  if (2 * hits.count > axis.length) return {};
+  if (runs_tell && all_listed) return Format("{}s {}", axis.noun, list);
   const std::int64_t span = hits.extent.end - hits.extent.begin;
-  if ((hits.runs == 1 && runs_tell) ||
-      (2 * span <= axis.length && confined_to(span, 2 * position_bits))) {
+  if (2 * span <= axis.length && confined_to(span, 2 * position_bits)) {
     return DescribeRun(axis, hits.extent);
   }
-  // Inputs make some rows or columns likelier to go wrong than others, so it takes a minority.
-  if (!runs_tell || 2 * hits.count > axis.length) return {};
-  return Format("{} of the {} {}s ({}, ...)", hits.count, axis.length, axis.noun,
-                Join(hits.first_runs, Numbers));
+  if (!runs_tell || 4 * hits.count > axis.length) return {};
+  return Format("{} of the {} {}s ({})", hits.count, axis.length, axis.noun, list);
+}
+
+// Without axes an index says nothing, so the region is told even for one mismatch.
+bool IsWorthNaming(const MismatchSet& mismatches, Range region, const Places& places) {
+  if (places.axes.empty()) return true;
+  const auto elements = static_cast<double>(places.axes[0].stride * places.axes[0].length);
+  return IsTelling(mismatches.count(), static_cast<double>(region.end - region.begin) / elements,
+                   0);
 }
 
 std::string DescribeCodes(const MismatchSet& mismatches, DType dtype) {
@@ -149,7 +168,8 @@ std::string DescribePattern(const MismatchSet& mismatches, DType dtype, const Pl
   };
   const Range extent = mismatches.extent();
   for (const auto& [name, region] : places.regions) {
-    if (region.begin <= extent.begin && extent.end <= region.end) add("only in ", name);
+    const bool holds_all = region.begin <= extent.begin && extent.end <= region.end;
+    if (holds_all && IsWorthNaming(mismatches, region, places)) add("only in ", name);
   }
   for (const Axis& axis : places.axes) add("only in ", DescribeAxis(mismatches, axis));
   add("", DescribeCodes(mismatches, dtype));

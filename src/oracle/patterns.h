@@ -25,7 +25,7 @@ struct Places {
     Range elements;
   };
 
-  std::vector<Axis> axes = {};
+  std::vector<Axis> axes = {};  // the outermost first
   std::vector<Region> regions = {};
 };
 

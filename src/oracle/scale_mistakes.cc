@@ -20,7 +20,8 @@ struct PlainLayout {
   oracle::Cause cause;
 };
 
-// Those that differ from the device's layout.
+// Those that differ from the device's layout. With one index before the axis, padding moves no
+// scale, so the first that fits is the one to name.
 std::vector<PlainLayout> PlainLayouts(const MxLayout& layout, std::string_view verb) {
   const bool padded = Blocks(layout) % 2 != 0;
   const bool interleaved = layout.inner > 1;
@@ -67,15 +68,15 @@ void TryScaleLayouts(Diagnosis& diagnosis, std::size_t output, const MxLayout& l
     for (std::int64_t line = 0; line < layout.outer * layout.inner; ++line) {
       cleared[layout.ScaleIndex(line / layout.inner, Blocks(layout), line % layout.inner)] = 0;
     }
-    diagnosis.TryOutput(output, cleared,
-                        {Mistake::kScalePaddingNotZero,
-                         "the scale that pads an odd number of blocks is not written as 0"});
+    const oracle::Cause cause{Mistake::kScalePaddingNotZero,
+                              "the scale that pads an odd number of blocks is not written as 0"};
+    if (diagnosis.TryOutput(output, cleared, cause)) return;
   }
   for (const auto& [blocks, cause] : PlainLayouts(layout, "written")) {
     // A kernel may also fill the front of a buffer of the right size.
     const bool sized = scales.given_bytes() == layout.outer * blocks * layout.inner;
     if (!sized && !scales.readable()) continue;
-    diagnosis.TryOutput(output, Rearranged(scales.given.data(), layout, blocks), cause);
+    if (diagnosis.TryOutput(output, Rearranged(scales.given.data(), layout, blocks), cause)) return;
   }
 }
 
@@ -166,7 +167,7 @@ void TryMisreadScaleCodes(Diagnosis& diagnosis, Elements& scales) {
 void TryMisreadScaleLayouts(Diagnosis& diagnosis, const MxLayout& layout, Elements& scales) {
   for (const auto& [blocks, cause] : PlainLayouts(layout, "read as")) {
     const std::vector<std::uint8_t> misread = Rearranged(scales.data, layout, blocks);
-    diagnosis.Try(scales.data, misread.data(), cause);
+    if (diagnosis.Try(scales.data, misread.data(), cause)) return;
   }
 }
 

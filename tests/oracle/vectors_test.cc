@@ -13,6 +13,7 @@
 #include "ops/flat_quant/bounds.h"
 #include "ops/flat_quant/op.h"
 #include "ops/flat_quant/steps.h"
+#include "support/harness.h"
 
 namespace lowbit::testing {
 namespace {
@@ -85,6 +86,44 @@ void ExpectBounds(const cli::Case& vector, const std::string& name, DType dtype,
     ASSERT_EQ(Decode(dtype, bounds[i].high), ReadFloat(high, first + i))
         << name << " " << first + i;
   }
+}
+
+// The codes at and around the ends of one element pass just if they lie within the bounds.
+void ExpectSharpBounds(const cli::Case& vector, const std::string& name) {
+  const auto check = [&](const TensorView& candidate) {
+    internal::NamedTensors outputs = vector.outputs;
+    outputs[name] = candidate;
+    return vector.op->check(vector.call, outputs, {});
+  };
+  const oracle::OutputVerdict output = check(vector.outputs.at(name)).outputs[0];
+  const DType dtype = output.spec.dtype;
+  const internal::Elements lows{vector.lower_bounds.at(name).data(), dtype};
+  const internal::Elements highs{vector.upper_bounds.at(name).data(), dtype};
+  // An element whose interval is open, if there is one.
+  std::int64_t index = 0;
+  while (index + 1 < output.matched && ReadFloat(lows, index) == ReadFloat(highs, index)) ++index;
+  std::vector<std::uint8_t> bytes = BytesOf(vector.outputs.at(name));
+  for (const internal::Elements& end : {lows, highs}) {
+    for (const int step : {-1, 0, 1}) {
+      const std::uint32_t code =
+          (internal::ReadCode(end.data, dtype, index) + step) & ((1U << BitWidth(dtype)) - 1);
+      internal::WriteCode(bytes.data(), dtype, index, code);
+      const float value = Decode(dtype, code);
+      const bool inside = ReadFloat(lows, index) <= value && value <= ReadFloat(highs, index);
+      EXPECT_EQ(check(bytes).passed(), inside) << name << " " << index << " as " << value;
+    }
+  }
+}
+
+TEST(OracleOnVectors, CatchesOneCodeJustOutsideItsBounds) {
+  const int probed = ForEachVector(false, [](const cli::Case& vector) {
+    const std::string name(vector.op->outputs[0]);
+    if (!vector.lower_bounds.contains(name) || vector.outputs.at(name).num_elements() == 0)
+      return false;
+    ExpectSharpBounds(vector, name);
+    return true;
+  });
+  EXPECT_GT(probed, 8);
 }
 
 TEST(OracleOnVectors, ReproducesTheBoundsOfDequantSwigluQuant) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ops/dynamic_mx_quant/block_reference.h"
 #include "ops/flat_quant/steps.h"
@@ -50,7 +51,7 @@ Interval RoundedSum(double centre, double radius, std::int64_t terms, double tot
 float DivisionScale(float peak, float clip_ratio) { return peak * (clip_ratio / 7); }
 
 std::uint32_t ToInt4(const Int4Route& route, float scaled) {
-  if (!route.single_rounding) scaled = RoundedTo(DType::kFloat16, scaled);
+  if (!route.single_rounding) return Int4Code(scaled, 1, route.mode);
   return Encode({DType::kInt4, route.mode, /*saturate=*/true}, scaled);
 }
 
@@ -72,11 +73,14 @@ void SliceBounds::Read(const Elements& elements, std::int64_t first, std::int64_
 }
 
 bool SliceBounds::Transform(std::int64_t slice) {
-  const std::int64_t size = plan_.slice_size();
-  Read(plan_.x, slice * size, size, slice_);
-  radii_.assign(size, 0);
-  if ((plan_.has_p2() && !MultiplyRight()) || !MultiplyLeft()) return false;
-  peak_ = Peak({0, size});
+  if (std::exchange(transformed_, std::nullopt) != slice) {
+    const std::int64_t size = plan_.slice_size();
+    Read(plan_.x, slice * size, size, slice_);
+    radii_.assign(size, 0);
+    if ((plan_.has_p2() && !MultiplyRight()) || !MultiplyLeft()) return false;
+    peak_ = Peak({0, size});
+  }
+  transformed_ = slice;
   return true;
 }
 

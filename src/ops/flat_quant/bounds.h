@@ -2,6 +2,7 @@
 #ifndef LOWBIT_OPS_FLAT_QUANT_BOUNDS_H_
 #define LOWBIT_OPS_FLAT_QUANT_BOUNDS_H_
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,7 +26,7 @@ class SliceBounds {
   explicit SliceBounds(const FlatQuantPlan& plan);
 
   // Bounds the two products of a slice, which the other members then speak of. False if the
-  // slice cannot be judged.
+  // slice cannot be judged. Asking for the same slice again costs nothing.
   bool Transform(std::int64_t slice);
 
   std::span<const Interval> y() const { return y_; }
@@ -60,6 +61,7 @@ class SliceBounds {
   std::vector<double> radii_;
   Operand sums_;
   std::vector<double> sum_radii_;
+  std::optional<std::int64_t> transformed_;
   std::vector<Interval> y_;
   Interval peak_;
 };

@@ -28,8 +28,8 @@ inline float Scale(float peak, float clip_ratio) { return (peak * clip_ratio) / 
 inline float Gain(float peak, float clip_ratio) { return peak == 0 ? 7 : (7 / clip_ratio) / peak; }
 
 // The device reaches int4 through float16.
-inline std::uint32_t Int4Code(float y, float gain) {
-  return Encode({.dtype = DType::kInt4, .saturate = true}, RoundedTo(DType::kFloat16, y * gain));
+inline std::uint32_t Int4Code(float y, float gain, RoundMode mode = RoundMode::kRint) {
+  return Encode({DType::kInt4, mode, /*saturate=*/true}, RoundedTo(DType::kFloat16, y * gain));
 }
 
 }  // namespace lowbit::internal::flat

@@ -107,7 +107,6 @@ class SwigluJudge final : public Judge {
   Places PlacesOf(std::size_t output) const override {
     Places places{{{"row", Width(output), grouped_rows_}, {"column", 1, Width(output)}}};
     for (const auto& [rows, group] : groups_) {
-      if (groups_.size() == 1) break;
       places.regions.push_back(
           {Format("group {}", group), {rows.begin * Width(output), rows.end * Width(output)}});
     }

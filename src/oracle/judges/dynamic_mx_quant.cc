@@ -39,6 +39,21 @@ class DynamicMxQuantJudge final : public Judge {
                      scales_.get());
   }
 
+  void Glance(std::size_t output, std::int64_t index, Comparison& comparison) override {
+    constexpr std::int64_t kWidth = 4;  // columns that fill whole bytes of every type
+    if (layout_.inner <= kWidth) return;
+    DynamicMxQuantPlan narrow = plan_;
+    narrow.strip_width = kWidth;
+    narrow.strips = DivideUp(layout_.inner, kWidth);
+    const std::int64_t column = (output == kY ? index : index / 2) % layout_.inner;
+    const std::int64_t item = UnitOf(output, index) * narrow.strips + column / kWidth;
+    DynamicMxQuantReference(narrow, {item, item + 1}, y_.get(), scales_.get());
+    if (output == kScale) return comparison.Exact(kScale, {index, index + 1}, scales_.get());
+    const std::int64_t first = index - column % kWidth;
+    const std::int64_t count = std::min(kWidth, layout_.inner - column / kWidth * kWidth);
+    comparison.Exact(kY, {first, first + count}, y_.get());
+  }
+
   std::vector<oracle::InputValue> InputsBehind(std::size_t output,
                                                std::int64_t index) const override {
     std::vector<oracle::InputValue> values;

@@ -60,6 +60,7 @@ class CastJudge final : public ElementwiseJudge<CastOp> {
   void TryMistakes(Diagnosis& diagnosis) override {
     TrySwappedNibbles(diagnosis, 0);
     TrySwappedNibbles(diagnosis, "x", plan_.x);
+    TryMisreadScaleCodes(diagnosis, plan_.x);
     TryEncodings(diagnosis, plan_.y);
   }
 

@@ -38,7 +38,9 @@ class FlatQuantJudge final : public Judge {
   }
 
   Status Prepare() override {
-    if (plan_.slices == 0) return {};
+    const std::array factors{plan_.p1.data, plan_.p2.data};
+    if (plan_.slices == 0 || factors == factors_) return {};
+    factors_ = factors;
     bounds_.emplace(plan_);
     expected_.resize(plan_.slice_size());
     return {};
@@ -105,12 +107,17 @@ class FlatQuantJudge final : public Judge {
 
   void TryMistakes(Diagnosis& diagnosis) override {
     TrySwappedNibbles(diagnosis, kOut);
-    TryFactors(diagnosis);
     if (plan_.is_float4()) {
       TryRoundModes(diagnosis, plan_.mx.dtype, plan_.mx.mode);
       TryMxScaleMistakes(diagnosis, kScale, Layout(), plan_.mx);
-      return;
+    } else {
+      TryInt4Mistakes(diagnosis);
     }
+    TryFactors(diagnosis);
+  }
+
+ private:
+  void TryInt4Mistakes(Diagnosis& diagnosis) {
     diagnosis.Try(plan_.attributes.clip_ratio, 1,
                   {Mistake::kClampIgnored, "clip_ratio is ignored"});
     TryRoundModes(diagnosis, DType::kInt4, route_.mode);
@@ -124,7 +131,6 @@ class FlatQuantJudge final : public Judge {
     TryRoundModes(diagnosis, DType::kInt4, route_.mode);
   }
 
- private:
   std::int64_t PerSlice(std::size_t output) const {
     return output == kOut ? plan_.slice_size() : (plan_.is_float4() ? plan_.scale_bytes : 1);
   }
@@ -171,6 +177,8 @@ class FlatQuantJudge final : public Judge {
   FlatQuantPlan plan_;
   std::int64_t in_use_;
   flat::Int4Route route_;
+  // Trials that leave the factors alone share the bounds, and so their last slice's products.
+  std::array<const std::uint8_t*, 2> factors_ = {};
   std::optional<flat::SliceBounds> bounds_;
   std::vector<CodeRange> expected_;  // of one slice
 };

@@ -21,9 +21,10 @@ constexpr std::size_t kVar = 3;
 
 // The first two words of the header both tell. If one is wrong, the other keeps that a mismatch of
 // one word, and not of every stream.
-std::optional<std::int64_t> CoresIn(const Output& fixed) {
-  if (!fixed.given.has_value() || fixed.given_bytes() < hans::kHeaderBytes) return std::nullopt;
-  const auto header = ReadAs<hans::Header>(fixed.given.data(), 0);
+std::optional<std::int64_t> CoresIn(const TensorView& fixed) {
+  const std::size_t size = std::min(fixed.byte_size(), fixed.spec().byte_size());
+  if (fixed.data() == nullptr || size < sizeof(hans::Header)) return std::nullopt;
+  const auto header = ReadAs<hans::Header>(fixed.data(), 0);
   const std::int32_t by_magic = header.magic % hans::kMagic == 0 ? header.magic / hans::kMagic : 0;
   for (const std::int32_t cores : {by_magic, header.cores}) {
     if (1 <= cores && cores <= hans::kMaxCores) return cores;
@@ -105,7 +106,7 @@ class HansEncodeJudge final : public Judge {
     };
     const bool streams_wrong = wrong(kFixed) || wrong(kVar);
     const bool table_wrong = wrong(kPdf) || (streams_wrong && !outputs_[kPdf].readable());
-    const std::optional<std::int64_t> cores = CoresIn(outputs_[kFixed]);
+    const std::optional<std::int64_t> cores = CoresIn(outputs_[kFixed].given);
     const bool cores_wrong = cores.has_value() && cores != header_.cores;
     if (wrong(kMantissa)) return;
     if (table_wrong) {
@@ -116,9 +117,9 @@ class HansEncodeJudge final : public Judge {
     }
     if (wrong(kPdf)) return;
     if (cores_wrong) {
-      diagnosis.Try(attributes_.max_cores, cores,
-                    {Mistake::kCoreCount,
-                     Format("the stream is written for {} cores, not {}", *cores, header_.cores)});
+      diagnosis.Try(
+          attributes_.max_cores, cores,
+          {Mistake::kCoreCount, Format("the core count is {}, not {}", *cores, header_.cores)});
       return;
     }
     const HansEncodeAttributes other{attributes_.statistic, !attributes_.reshuff,
@@ -129,11 +130,10 @@ class HansEncodeJudge final : public Judge {
   }
 
  private:
-  // With reshuff, no capacity changes the bytes; nor does that of `var` ever.
+  // The only capacity that changes any byte is that of `fixed` without reshuff.
   HansEncodeAttributes CompletedAttributes() const {
     HansEncodeAttributes attributes = attributes_;
     const Output& fixed = outputs_[kFixed];
-    if (!attributes.max_cores.has_value()) attributes.max_cores = CoresIn(fixed);
     if (!attributes.fixed_bytes.has_value() && !attributes.reshuff && fixed.given.has_value()) {
       attributes.fixed_bytes = fixed.given_bytes();
     }
@@ -227,8 +227,11 @@ namespace oracle {
 
 Verdict CheckHansEncode(const HansEncodeInputs& inputs, const HansEncodeAttributes& attributes,
                         const HansEncodeOutputs<TensorView>& outputs, const CheckOptions& options) {
+  // First of all, because the capacities that are valid depend on it.
+  HansEncodeAttributes completed = attributes;
+  if (!completed.max_cores.has_value()) completed.max_cores = internal::CoresIn(outputs.fixed);
   return internal::Check<internal::HansEncodeOp, internal::HansEncodeJudge>(
-      inputs, attributes, {outputs.pdf, outputs.mantissa, outputs.fixed, outputs.var}, options);
+      inputs, completed, {outputs.pdf, outputs.mantissa, outputs.fixed, outputs.var}, options);
 }
 
 Verdict CheckHansDecode(const HansDecodeInputs& inputs, const HansDecodeAttributes& attributes,
