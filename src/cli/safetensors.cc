@@ -153,7 +153,9 @@ template <class Key>
 std::vector<const NamedTensor*> SortedBy(const Safetensors& contents, Key key) {
   std::vector<const NamedTensor*> sorted;
   for (const NamedTensor& tensor : contents.tensors) sorted.push_back(&tensor);
-  std::ranges::stable_sort(sorted, {}, [&](const NamedTensor* each) { return key(each->second); });
+  std::ranges::sort(sorted, {}, [&](const NamedTensor* each) {
+    return std::pair(key(each->second), std::string_view(each->first));
+  });
   return sorted;
 }
 
