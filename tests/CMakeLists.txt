@@ -21,6 +21,7 @@ endfunction()
 lowbit_add_tests(core)
 lowbit_add_tests(ops)
 add_subdirectory(conformance)
+add_subdirectory(embedding)
 
 lowbit_add_tests(oracle lowbit_cases)
 target_sources(oracle_tests PRIVATE oracle/foreign_flat_quant.cc oracle/foreign_kernels.cc

@@ -1,0 +1,3 @@
+#include "engine.h"
+
+int main() { return EngineWorks() ? 0 : 1; }
