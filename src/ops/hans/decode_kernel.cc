@@ -17,7 +17,10 @@ using hans::kTileGroups;
 using hans::kWordBits;
 
 constexpr std::int64_t kWordLanes = kChunk / 2;
-constexpr std::int64_t kRun = 2048;  // elements between two visits to the Writer
+
+// Elements between two visits to the Writer: the fastest for streamed outputs, aligned or not.
+template <int kBytes>
+constexpr std::int64_t kRun = kBytes == 2 ? 2048 : 512;
 
 bool Streams(const hans::DecodePlan& plan) {
   return WorthStreaming(2 * plan.count * plan.element_bytes);
@@ -106,8 +109,8 @@ class Unpacker {
     constexpr int kKept = kBytes - 1;
     const std::uint8_t* const tile = stream_ + cursor_;
     const std::uint8_t* words = tile;
-    for (std::int64_t begin = 0; begin < count; begin += kRun) {
-      const std::int64_t run = HWY_MIN(kRun, count - begin);
+    for (std::int64_t begin = 0; begin < count; begin += kRun<kBytes>) {
+      const std::int64_t run = HWY_MIN(kRun<kBytes>, count - begin);
       std::uint8_t* to = output.Reserve(run * kBytes);
       for (std::size_t g = begin / kGroup; g < static_cast<std::size_t>(begin + run) / kGroup;
            ++g) {
@@ -168,8 +171,8 @@ void Unspill(const hans::DecodePlan& plan, Range range, const std::uint8_t* symb
   const std::uint8_t* mantissa = plan.mantissa + range.begin * (kBytes - 1);
   const std::int64_t count = range.end - range.begin;
   Writer writer(output + range.begin * kBytes, count * kBytes, Streams(plan));
-  for (std::int64_t begin = 0; begin < count; begin += kRun) {
-    const std::int64_t run = HWY_MIN(kRun, count - begin);
+  for (std::int64_t begin = 0; begin < count; begin += kRun<kBytes>) {
+    const std::int64_t run = HWY_MIN(kRun<kBytes>, count - begin);
     std::uint8_t* to = writer.Reserve(run * kBytes);
     for (std::int64_t i = begin; i < begin + run; i += kChunk, to += kChunk * kBytes) {
       Planes<kBytes>::Merge(mantissa + i * (kBytes - 1), LoadVector(du8, symbols + i), to);
