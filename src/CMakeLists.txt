@@ -44,8 +44,10 @@ function(lowbit_add_target name isa highway_target)
   target_compile_options(${objects} PRIVATE ${ARGN} -O2)
   target_compile_definitions(${objects} PRIVATE
     LOWBIT_TARGET=${name} LOWBIT_TARGET_ISA=${isa} Eigen=lowbit_eigen_${name} NDEBUG
-    HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_target} HWY_DISABLE_PCLMUL_AES)
-  # Highway's headers alone: static dispatch needs nothing from its library.
+    HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${highway_target} HWY_DISABLE_PCLMUL_AES
+    HWY_IS_DEBUG_BUILD=0)
+  # Highway's headers alone: static dispatch needs nothing from its library, once the assertions
+  # that a sanitizer would turn on are kept off.
   target_include_directories(${objects} SYSTEM PRIVATE
     $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${objects} PRIVATE lowbit_internals Eigen3::Eigen)
