@@ -92,6 +92,11 @@ HWY_INLINE Floats KeepFirst(std::int64_t count, const Floats& x) {
 HWY_INLINE VU32 MagnitudeBits(VF v) { return hn::BitCast(du32, v) & hn::Set(du32, 0x7FFFFFFF); }
 HWY_INLINE VU16 MagnitudeBits(VU16 v) { return v & hn::Set(du16, 0x7FFF); }
 
+HWY_INLINE bool AnyAbove(const Halves& magnitudes, std::int16_t limit) {
+  const VU16 peak = hn::Max(magnitudes.v[0], magnitudes.v[1]);
+  return !hn::AllFalse(di16, hn::BitCast(di16, peak) > hn::Set(di16, limit));
+}
+
 // Reorders the 32-bit lanes: lane i takes lane kSource(i).
 template <auto kSource>
 HWY_INLINE VU8 PermuteWords(VU8 v) {
@@ -130,33 +135,18 @@ HWY_INLINE VU8 Collect(VU8 bytes) {
   return PermuteWords<CollectedFrom<kWays>>(bytes);
 }
 
-// The upper and the lower 16 bits of the lanes of two float32 vectors.
-HWY_INLINE VU16 UpperHalves(VF a, VF b) {
-  return hn::ConcatOdd(du16, hn::BitCast(du16, b), hn::BitCast(du16, a));
-}
-HWY_INLINE VU16 LowerHalves(VF a, VF b) {
-  return hn::ConcatEven(du16, hn::BitCast(du16, b), hn::BitCast(du16, a));
-}
-
 // To bfloat16 toward zero, with the last bit set if anything was lost. Rounding that to at most 5
 // mantissa bits, in any mode, equals rounding the float32 once; and it has twice the lanes.
 HWY_INLINE Halves AsHalves(const Floats& x) {
   const auto narrow = [](VF a, VF b) {
-    return UpperHalves(a, b) | hn::Min(LowerHalves(a, b), hn::Set(du16, 1));
+    const SplitFloats split = Split(a, b);
+    return InOrder(split.upper | hn::Min(split.lower, hn::Set(du16, 1)));
   };
   return {narrow(x.v[0], x.v[1]), narrow(x.v[2], x.v[3])};
 }
 
 HWY_INLINE Halves AsHalves(const Halves& x) { return x; }
 HWY_INLINE Floats AsFloats(const Floats& x) { return x; }
-
-// To bfloat16, to nearest with ties to even. Right for all but NaN, whose payload may carry.
-HWY_INLINE VU16 RoundToBFloat16(VF a, VF b) {
-  const VU16 upper = UpperHalves(a, b);
-  const VU16 lower = hn::OrAnd(LowerHalves(a, b), upper, hn::Set(du16, 1));  // breaks the tie
-  // The average keeps the carry of lower + 0x7FFF in its top bit.
-  return upper + hn::ShiftRight<15>(hn::AverageRound(lower, hn::Set(du16, 0x7FFE)));
-}
 
 }  // namespace lowbit::internal::LOWBIT_TARGET
 

@@ -13,8 +13,6 @@ constexpr std::int64_t TouchedBytes(std::int64_t count, int bits) {
   return BytesOf((count + kChunk - 1) & -kChunk, bits) + (bits == 6 ? kChunk / 4 : 0);
 }
 
-inline constexpr hn::Half<hn::ScalableTag<std::uint8_t>> kHalfOfBytes;
-
 namespace codes_internal {
 
 // Sixteen 6-bit codes fill three of the four 32-bit words of a 128-bit block.
@@ -51,10 +49,7 @@ HWY_INLINE VU8 LoadCodes(int bits, const std::uint8_t* from) {
 HWY_INLINE void StoreCodes(int bits, VU8 codes, std::uint8_t* to) {
   using codes_internal::Merge;
   if (bits == 8) return StoreVector(codes, to);
-  if (bits == 4) {
-    const VU16 pairs = hn::BitCast(du16, codes);
-    return StoreVector(hn::TruncateTo(kHalfOfBytes, pairs | hn::ShiftRight<4>(pairs)), to);
-  }
+  if (bits == 4) return StoreVector(JoinNibbles(codes), to);
   const VU32 ones = hn::BitCast(du32, codes);
   const VU32 twos = Merge(0x003F003F, ones, hn::ShiftRight<2>(ones));
   const VU32 fours = Merge(0x00000FFF, twos, hn::ShiftRight<4>(twos));

@@ -7,10 +7,12 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
 
-constexpr std::int64_t kLongestRun = 2048;
+constexpr std::int64_t kLongestRun = 1024;
 constexpr std::int64_t kLongestStreamedRun = 512;
 // Groups that are a multiple of this are broadcast in the loop; others are spelled out first.
-constexpr std::int64_t kSpan = 32;
+constexpr std::int64_t kSpan = 16;
+// Rows up to this long that share their parameters are joined into runs.
+constexpr std::int64_t kShortRow = 256;
 
 // Consecutive elements of one row, and their parameters.
 struct Run {
@@ -66,7 +68,11 @@ auto* ChooseLoop(const Dequantization& work, bool grouped) {
 // The parameters of runs, for each way in which they can lie.
 class Parameters {
  public:
-  explicit Parameters(const Elements& values) : values_(values), window_(values) {}
+  // A row that fits is kept whole, for the rows after it.
+  Parameters(const Elements& values, std::int64_t columns)
+      : values_(values),
+        reach_(columns <= kCapacity ? kCapacity : kLongestRun),
+        window_(values, reach_) {}
 
   HWY_INLINE const float* At(std::int64_t first, std::int64_t count) {
     return window_.At(first, count);
@@ -92,7 +98,7 @@ class Parameters {
     if (first >= held_.begin && first + 2 * count <= held_.end && (first - held_.begin) % 2 == 0) {
       return spelled_out_ + (first - held_.begin) / 2;
     }
-    count = std::min(kCapacity, (values_.count - first + 1) / 2);
+    count = std::min(reach_, (values_.count - first + 1) / 2);
     held_ = {first, first + 2 * count};
     Reader<2 * kCapacity> reader(values_);
     const std::uint8_t* pairs = reader.At(first, TouchedBytes(count, 16));
@@ -104,13 +110,32 @@ class Parameters {
     return spelled_out_;
   }
 
+  // A short row that `find` gives, again and again for `count` values; `first` identifies it.
+  template <class Find>
+  HWY_INLINE const float* Repeated(std::int64_t first, std::int64_t columns, std::int64_t count,
+                                   Find find) {
+    if (first != repeated_first_) {
+      std::memcpy(repeated_, find(), RoundUp(columns, kChunk) * sizeof(float));
+      repeated_first_ = first;
+      repeated_count_ = columns;
+    }
+    for (; repeated_count_ < count; repeated_count_ *= 2) {
+      std::memcpy(repeated_ + repeated_count_, repeated_, repeated_count_ * sizeof(float));
+    }
+    return repeated_;
+  }
+
  private:
   static constexpr std::int64_t kCapacity = 4096;
 
   Elements values_;
+  std::int64_t reach_;
   Window<kCapacity> window_;
   Range held_;
+  std::int64_t repeated_first_ = -1;
+  std::int64_t repeated_count_ = 0;
   alignas(64) float spelled_out_[kCapacity + kChunk];
+  alignas(64) float repeated_[2 * (kLongestRun + kShortRow)];
 };
 
 class Dequantizer {
@@ -128,10 +153,11 @@ class Dequantizer {
         writer_(result + BytesOf(range.begin, result_bits_),
                 BytesOf(range.end - range.begin, result_bits_),
                 WorthStreaming(BytesOf(work.source.count, source_bits_ + result_bits_))),
-        scale_(work.scale),
-        offset_(work.offset) {}
+        scale_(work.scale, work.columns),
+        offset_(work.offset, work.columns) {}
 
   // `count` elements from `first` on, which is `column` of a row whose parameters start at `base`.
+  // If each column has its own, they may run on into further short rows that share them.
   HWY_INLINE void RowPart(std::int64_t first, std::int64_t count, std::int64_t column,
                           std::int64_t base) {
     const std::int64_t longest = writer_.streaming() ? kLongestStreamedRun : kLongestRun;
@@ -156,12 +182,19 @@ class Dequantizer {
       run.offset = find(offset_);
       run.offset_mask = -1;
     };
-    if (group_ == 1 && work_.paired_rows != 0) {
-      run.scale = scale_.EveryOther(base + 2 * column, run.count);
-      return;
+    if (group_ == 1) {
+      return each([&](Parameters& p) {
+        const auto part = [&](std::int64_t from, std::int64_t count) {
+          return work_.paired_rows != 0 ? p.EveryOther(base + 2 * from, count)
+                                        : p.At(base + from, count);
+        };
+        const std::int64_t columns = work_.columns;
+        if (column + run.count <= columns) return part(column, run.count);
+        const std::int64_t phase = column % columns;
+        return p.Repeated(base, columns, phase + run.count, [&] { return part(0, columns); }) +
+               phase;
+      });
     }
-    if (group_ == 1) return each([&](Parameters& p) { return p.At(base + column, run.count); });
-
     const std::int64_t first = base + column / group_;
     run.phase = column % group_;
     if (group_ % kSpan == 0) {
@@ -193,7 +226,7 @@ Dequantization WithLongRows(Dequantization work) {
     work.group_columns = work.columns = work.columns * work.group_rows;
     work.group_rows = 1;
   }
-  const bool regular = work.group_columns % kSpan == 0 || work.columns < 256;
+  const bool regular = work.group_columns % kSpan == 0 || work.columns <= kShortRow;
   if (regular && work.group_rows == 1 &&
       work.columns == work.group_columns * work.parameter_columns) {
     work.columns = work.source.count;
@@ -229,12 +262,16 @@ void Dequantize(const Dequantization& work, Range range, std::uint8_t* result) {
   Dequantizer dequantizer(joined, range, result);
   std::int64_t row = range.begin / joined.columns;
   std::int64_t column = range.begin % joined.columns;
+  const bool short_rows = joined.group_columns == 1 && joined.columns <= kShortRow;
   RowGroup group{};
-  for (std::int64_t first = range.begin; first < range.end; ++row, --group.rows, column = 0) {
+  for (std::int64_t first = range.begin; first < range.end; column = 0) {
     if (group.rows == 0) group = GroupOfRow(joined, row);
-    const std::int64_t count = std::min(joined.columns - column, range.end - first);
+    const std::int64_t rows = short_rows ? group.rows : 1;
+    const std::int64_t count = std::min(rows * joined.columns - column, range.end - first);
     dequantizer.RowPart(first, count, column, group.base);
     first += count;
+    row += rows;
+    group.rows -= rows;
   }
 }
 

@@ -1,4 +1,4 @@
-// Encoding the 4-bit, 6-bit and 8-bit binary floats, in 16-bit lanes and with the format as data.
+// Encoding the 4-bit, 6-bit and 8-bit binary floats, in byte lanes and with the format as data.
 #ifndef LOWBIT_SIMD_ENCODE_MINIFLOAT_H_
 #define LOWBIT_SIMD_ENCODE_MINIFLOAT_H_
 
@@ -11,79 +11,135 @@ constexpr bool IsNearest(RoundMode mode) {
   return mode == RoundMode::kRint || mode == RoundMode::kRound;
 }
 
-// Rounds bfloat16 magnitudes to codes.
+// Rounds bfloat16 values that are not NaN to codes, which come in the order that Pack gives.
 //
-// Subtracting a `cut` from the bits renumbers the binades: 1 is the one just below the least
-// positive value, the subnormals follow, M + 2 is the first normal one, and all that is smaller
-// lands in 0. Dividing by a power of two first, as MX does, only moves the cut. With the exponent
-// field counted from the first normal binade and the leading one in place below it, a magnitude
-// times 2^(min(binade, M + 2) - 1) is its code with 8 fraction bits. For e2m1, 0.75 lies in
-// binade 2 with the significand 0xC0, which gives 0x180: the tie between codes 1 and 2.
+// Subtracting a `cut` from a magnitude's bits renumbers the binades: 0 is the one just below the
+// least positive value, 1 to M are the subnormal ones, and all that is smaller becomes 0. Dividing
+// by a power of two first, as MX does, only moves the cut. What is left splits into two bytes: the
+// `lead`, which is the binade and M mantissa bits, and the `rest`. A normal code is the lead less
+// a constant, and a subnormal one comes from a table of the first 32 leads. Each of the two is too
+// small where the other is right, so the code is their maximum.
+//
+// In e2m1, 0.75 has the lead 3 and the rest 0. The table says that a tie goes up there, to code 2;
+// the normal formula gives 3 - 2 = 1.
 class MinifloatRounder {
  public:
   // With `to_overflow`, what is too large gets the code after the largest; otherwise the largest.
-  HWY_INLINE MinifloatRounder(const FloatFormat& format, RoundMode mode, bool to_overflow)
-      : first_normal_(hn::Set(du16, format.mantissa_bits + 2)),
-        normal_offset_(hn::Set(du16, (format.mantissa_bits + 1) << 7)),
-        limit_(
-            hn::Set(du16, ((format.largest + (to_overflow ? 1 : 0)) << (7 - format.mantissa_bits)) +
-                              ((format.mantissa_bits + 1) << 7))),
-        ties_to_even_(hn::Set(du16, mode == RoundMode::kRint ? 1 : 0)),
-        positive_bias_(hn::Set(du16, mode == RoundMode::kCeil ? 0xFF : 0)),
-        negative_bias_(hn::Set(du16, mode == RoundMode::kFloor ? 0xFF : 0)) {}
+  HWY_INLINE MinifloatRounder(DType dtype, RoundMode mode, bool to_overflow)
+      : MinifloatRounder(FormatOf(dtype), mode, to_overflow) {}
 
-  // The exponent field to subtract, for values that are divided by 2^(scale_code - 127).
-  static constexpr int CutField(const FloatFormat& format, int scale_code) {
-    return scale_code - format.bias - format.mantissa_bits - 1;
+  // For values that are divided by 2^(scale_code - 127). Ties go away from zero by being one unit
+  // above a tie that goes down.
+  static constexpr int Cut(DType dtype, RoundMode mode, int scale_code) {
+    const FloatFormat format = FormatOf(dtype);
+    const int field = scale_code - format.bias - format.mantissa_bits;
+    return field * 128 - (mode == RoundMode::kRound ? 1 : 0);
   }
 
   // kRint and kRound.
-  HWY_INLINE VU16 Nearest(VU16 value, VU16 cut) const {
-    const VU16 fixed = FixedPoint(MagnitudeBits(value), cut);
-    // An even code loses a tie by being one unit short; the product is (x + 128) >> 8.
-    const VU16 biased = fixed - hn::AndNot(hn::ShiftRight<8>(fixed), ties_to_even_);
-    return hn::BitCast(du16, hn::MulFixedPoint15(hn::BitCast(di16, biased), hn::Set(di16, 128)));
+  HWY_INLINE VU8 Nearest(const Halves& x, const Halves& cuts) const {
+    const VU16 first = hn::SaturatedSub(MagnitudeBits(x.v[0]), cuts.v[0]);
+    const VU16 second = hn::SaturatedSub(MagnitudeBits(x.v[1]), cuts.v[1]);
+    const VU8 lead = Lead(first, second);
+    const VU8 rest = PackUnsigned(first & rest_mask_, second & rest_mask_);
+    const auto up = hn::BitCast(di8, hn::OrAnd(rest, lead, odd_wins_)) > hn::BitCast(di8, half_);
+    const VU8 normal = Normal(lead) - hn::BitCast(du8, hn::VecFromMask(di8, up));
+    const VU8 subnormal = hn::AverageRound(Subnormal(lead), hn::Min(rest, hn::Set(du8, 1)));
+    return hn::Min(hn::Max(normal, subnormal), limit_);
   }
 
-  // kFloor, kCeil and kTrunc.
-  HWY_INLINE VU16 Directed(VU16 value, VU16 cut) const {
-    const VU16 magnitude = MagnitudeBits(value);
-    const VU16 fixed = hn::Max(FixedPoint(magnitude, cut), hn::Min(magnitude, hn::Set(du16, 1)));
-    const VU16 negative = hn::BitCast(du16, hn::BroadcastSignBit(hn::BitCast(di16, value)));
-    return hn::ShiftRight<8>(fixed + hn::IfVecThenElse(negative, negative_bias_, positive_bias_));
+  // kFloor, kCeil and kTrunc. Going away from zero is truncating the next smaller magnitude, and
+  // then adding one.
+  HWY_INLINE VU8 Directed(const Halves& x, const Halves& cuts) const {
+    const auto goes_away = [&](VU16 v) {
+      return hn::Min(hn::SaturatedSub(v ^ sign_flip_, hn::Set(du16, 0x8000)), away_);
+    };
+    const Halves away{goes_away(x.v[0]), goes_away(x.v[1])};
+    const VU8 lead = Lead(hn::SaturatedSub(MagnitudeBits(x.v[0]) - away.v[0], cuts.v[0]),
+                          hn::SaturatedSub(MagnitudeBits(x.v[1]) - away.v[1], cuts.v[1]));
+    const VU8 truncated = hn::Max(Normal(lead), Subnormal(lead));
+    return hn::Min(truncated + PackUnsigned(away.v[0], away.v[1]), limit_);
+  }
+
+  HWY_INLINE VU8 WithSigns(VU8 magnitudes, const Halves& x) const {
+    const VU16 signs = hn::BitCast(du16, PackSigned(x.v[0], x.v[1]));
+    return hn::OrAnd(magnitudes, hn::BitCast(du8, hn::ShiftRightSame(signs, spare_bits_)),
+                     sign_bit_);
   }
 
  private:
-  HWY_INLINE VU16 FixedPoint(VU16 magnitude, VU16 cut) const {
-    // A multiplication, because AVX2 cannot shift 16-bit lanes by different amounts.
-    alignas(16) static constexpr std::uint8_t kFactors[16] = {0, 1, 2, 4, 8, 16};
-    const VU16 shifted = hn::Min(hn::SaturatedSub(magnitude, cut), limit_);
-    const VU16 binade = hn::Min(hn::ShiftRight<7>(shifted), first_normal_);
-    const VU16 factor = hn::BitCast(du16, LookupBytes<16>(kFactors, hn::BitCast(du8, binade)));
-    const VU16 subnormal = hn::OrAnd(hn::Set(du16, 0x80), shifted, hn::Set(du16, 0x7F));
-    return hn::Max(hn::SaturatedSub(shifted, normal_offset_), subnormal) * factor;
+  // By mantissa bits, mode and lead. A directed mode has the truncated code. A nearest mode has the
+  // sum of the codes for a rest of 0 and for any other, less one: averaging that with 0 or with 1
+  // gives each back.
+  struct SubnormalTables {
+    alignas(32) std::uint8_t codes[3][3][32];
+  };
+
+  static constexpr SubnormalTables MakeTables() {
+    SubnormalTables tables{};
+    for (int m = 1; m <= 3; ++m) {
+      for (int i = 0; i < 32; ++i) {
+        const int lead = i < (m + 1) << m ? i : ((m + 1) << m) - 1;
+        const int shift = m + 1 - (lead >> m);
+        const int significand = (1 << m) + lead % (1 << m);
+        const int below_half = (1 << (shift - 1)) - 1;
+        const int truncated = significand >> shift;
+        const int above_tie = (significand + below_half + 1) >> shift;
+        tables.codes[m - 1][0][i] =
+            above_tie + ((significand + below_half + truncated % 2) >> shift) - 1;
+        tables.codes[m - 1][1][i] = above_tie + ((significand + below_half) >> shift) - 1;
+        tables.codes[m - 1][2][i] = truncated;
+      }
+    }
+    return tables;
   }
 
-  VU16 first_normal_;
-  VU16 normal_offset_;
-  VU16 limit_;
-  VU16 ties_to_even_;
-  VU16 positive_bias_;
-  VU16 negative_bias_;
+  HWY_INLINE MinifloatRounder(const FloatFormat& format, RoundMode mode, bool to_overflow)
+      : lead_factor_(hn::Set(du16, 512 << format.mantissa_bits)),
+        rest_mask_(hn::Set(du16, 0x7F >> format.mantissa_bits)),
+        sign_flip_(hn::Set(du16, mode == RoundMode::kCeil ? 0x8000 : 0)),
+        away_(hn::Set(du16, mode == RoundMode::kTrunc ? 0 : 1)),
+        odd_wins_(hn::Set(du8, mode == RoundMode::kRint ? 1 : 0)),
+        half_(hn::Set(du8, 0x40 >> format.mantissa_bits)),
+        normal_offset_(hn::Set(du8, format.mantissa_bits << format.mantissa_bits)),
+        limit_(hn::Set(du8, format.largest + (to_overflow ? 1 : 0))),
+        sign_bit_(hn::Set(du8, format.sign_bit())),
+        spare_bits_(7 - format.exponent_bits - format.mantissa_bits) {
+    static constexpr SubnormalTables kTables = MakeTables();
+    subnormal_ =
+        kTables.codes[format.mantissa_bits - 1][IsNearest(mode) ? static_cast<int>(mode) : 2];
+  }
+
+  HWY_INLINE VU8 Lead(VU16 first, VU16 second) const {
+    return PackUnsigned(hn::MulHigh(first, lead_factor_), hn::MulHigh(second, lead_factor_));
+  }
+  HWY_INLINE VU8 Normal(VU8 lead) const { return hn::SaturatedSub(lead, normal_offset_); }
+  HWY_INLINE VU8 Subnormal(VU8 lead) const {
+    return LookupBytes<32>(subnormal_, hn::Min(lead, hn::Set(du8, 31)));
+  }
+
+  VU16 lead_factor_;  // a shift by 7 - M
+  VU16 rest_mask_;
+  VU16 sign_flip_;
+  VU16 away_;
+  VU8 odd_wins_;
+  VU8 half_;
+  VU8 normal_offset_;
+  VU8 limit_;
+  VU8 sign_bit_;
+  int spare_bits_;
+  const std::uint8_t* subnormal_;
 };
 
-// Adds the signs of `x` to packed magnitude codes, where `sign_bit` is not 0.
-HWY_INLINE VU8 WithSigns(VU8 magnitudes, const Halves& x, VU8 sign_bit) {
-  const auto negative = hn::BitCast(di8, PackSigned(x.v[0], x.v[1])) < hn::Zero(di8);
-  return hn::IfThenElse(hn::RebindMask(du8, negative), magnitudes | sign_bit, magnitudes);
-}
-
-// Which elements are NaN, in the order that the Pack functions give.
-HWY_INLINE auto PackedNaNs(const Halves& x) {
+// `codes`, in the order that Pack gives, with `nan` wherever `x` is a NaN.
+HWY_INLINE VU8 ReplaceNaNs(VU8 codes, const Halves& x, VU8 nan) {
   const VU16 infinity = hn::Set(du16, 0x7F80);
-  const VU8 above = PackSigned(hn::SaturatedSub(MagnitudeBits(x.v[0]), infinity),
-                               hn::SaturatedSub(MagnitudeBits(x.v[1]), infinity));
-  return hn::RebindMask(du8, hn::BitCast(di8, above) > hn::Zero(di8));
+  const Halves magnitudes{MagnitudeBits(x.v[0]), MagnitudeBits(x.v[1])};
+  if (!AnyAbove(magnitudes, 0x7F80)) [[likely]]
+    return codes;
+  const VU8 above = PackUnsigned(hn::SaturatedSub(magnitudes.v[0], infinity),
+                                 hn::SaturatedSub(magnitudes.v[1], infinity));
+  return hn::IfThenElse(above == hn::Zero(du8), codes, nan);
 }
 
 template <bool kDirected>
@@ -91,35 +147,32 @@ class MinifloatEncoder {
  public:
   HWY_INLINE explicit MinifloatEncoder(const Encoding& encoding)
       : bits(BitWidth(encoding.dtype)),
-        format_(FormatOf(encoding.dtype)),
-        keeps_nan_(!encoding.saturate && format_.nan != 0),
-        rounder_(format_, encoding.mode, keeps_nan_),
-        cut_(hn::Set(du16, MinifloatRounder::CutField(format_, 127) << 7)),
-        sign_bit_(hn::Set(du8, format_.sign_bit())),
-        nan_(hn::Set(du8, keeps_nan_ ? format_.nan : 0)) {}
+        rounder_(encoding.dtype, encoding.mode, KeepsNaN(encoding)),
+        cut_(hn::Set(du16, MinifloatRounder::Cut(encoding.dtype, encoding.mode, 127))),
+        nan_(hn::Set(du8, KeepsNaN(encoding) ? kNaN : 0)) {}
 
   template <class Chunk>
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
     const Halves x = AsHalves(chunk);
-    const VU8 magnitudes = PackSigned(Round(x.v[0]), Round(x.v[1]));
+    const VU8 magnitudes =
+        kDirected ? rounder_.Directed(x, {cut_, cut_}) : rounder_.Nearest(x, {cut_, cut_});
     // e4m3fn overflows to the code of NaN, which has no sign.
-    const auto nan = hn::Or(PackedNaNs(x), magnitudes == hn::Set(du8, 0x7F));
-    StoreCodes(bits, Collect<2>(hn::IfThenElse(nan, nan_, WithSigns(magnitudes, x, sign_bit_))),
-               to);
+    const VU8 codes = hn::IfThenElse(magnitudes == hn::Set(du8, kNaN), magnitudes,
+                                     rounder_.WithSigns(magnitudes, x));
+    StoreCodes(bits, Collect<2>(ReplaceNaNs(codes, x, nan_)), to);
   }
 
   const int bits;
 
  private:
-  HWY_INLINE VU16 Round(VU16 value) const {
-    return kDirected ? rounder_.Directed(value, cut_) : rounder_.Nearest(value, cut_);
+  static constexpr std::uint8_t kNaN = 0x7F;  // of both 8-bit formats
+
+  static constexpr bool KeepsNaN(const Encoding& encoding) {
+    return !encoding.saturate && BitWidth(encoding.dtype) == 8;
   }
 
-  FloatFormat format_;
-  bool keeps_nan_;
   MinifloatRounder rounder_;
   VU16 cut_;
-  VU8 sign_bit_;
   VU8 nan_;
 };
 

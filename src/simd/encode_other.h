@@ -107,9 +107,9 @@ class HiFloat8Encoder {
     const VU8 carry = hn::VecFromMask(du8, mantissa == hn::Set(du8, HiFloat8Tables::kCarry));  // -1
     VU8 codes = LookupBytes<64>(kTables.power, binade - carry) | hn::AndNot(carry, mantissa);
     codes = hn::IfThenElse(codes == hn::Set(du8, 0x6F), overflow_, codes);
-    codes = hn::IfThenElseZero(hn::Max(field, least_field) == field,
-                               WithSigns(codes, x, hn::Set(du8, 0x80)));
-    StoreVector(Collect<2>(hn::IfThenElse(PackedNaNs(x), nan_, codes)), to);
+    codes = hn::OrAnd(codes, PackSigned(x.v[0], x.v[1]), hn::Set(du8, 0x80));
+    codes = hn::IfThenElseZero(hn::Max(field, least_field) == field, codes);
+    StoreVector(Collect<2>(ReplaceNaNs(codes, x, nan_)), to);
   }
 
  private:

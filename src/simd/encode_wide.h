@@ -20,6 +20,14 @@ struct Float32Encoder {
   }
 };
 
+// To bfloat16, to nearest with ties to even. Right for all but NaN, whose payload may carry.
+HWY_INLINE VU16 RoundToBFloat16(VF a, VF b) {
+  const auto [upper, lower] = Split(a, b);
+  const VU16 untied = hn::OrAnd(lower, upper, hn::Set(du16, 1));
+  // The average keeps the carry of untied + 0x7FFF in its top bit.
+  return InOrder(upper + hn::ShiftRight<15>(hn::AverageRound(untied, hn::Set(du16, 0x7FFE))));
+}
+
 // To float16, to nearest with ties to even.
 HWY_INLINE VU16 RoundToFloat16(VF a, VF b) {
   const auto narrow = [](VF v) {
@@ -37,16 +45,11 @@ struct HalfEncoder {
   template <class Chunk>
   HWY_INLINE Halves Codes(const Chunk& chunk) const {
     const Floats x = AsFloats(chunk);
-    Halves codes{Round(x.v[0], x.v[1]), Round(x.v[2], x.v[3])};
-    // Inf and NaN are rare, so one test covers the chunk. Rounding can spoil a bfloat16 NaN.
-    const Halves probe = kType == DType::kFloat16
-                             ? codes
-                             : Halves{UpperHalves(x.v[0], x.v[1]), UpperHalves(x.v[2], x.v[3])};
-    const VU16 peak = hn::Max(MagnitudeBits(probe.v[0]), MagnitudeBits(probe.v[1]));
-    if (!hn::AllFalse(di16, hn::BitCast(di16, peak) > hn::Set(di16, kFormat.largest - 1)))
-        [[unlikely]] {
+    Halves codes;
+    if (!RoundOrdinary(x, codes)) [[unlikely]] {
       const Halves odd = AsHalves(x);
-      codes = {FixSpecial(codes.v[0], odd.v[0]), FixSpecial(codes.v[1], odd.v[1])};
+      codes = {FixSpecial(Round(x.v[0], x.v[1]), odd.v[0]),
+               FixSpecial(Round(x.v[2], x.v[3]), odd.v[1])};
     }
     if (drop_negative_zero) codes = {DropNegativeZero(codes.v[0]), DropNegativeZero(codes.v[1])};
     return codes;
@@ -59,6 +62,19 @@ struct HalfEncoder {
 
   HWY_INLINE static VU16 Round(VF a, VF b) {
     return kType == DType::kFloat16 ? RoundToFloat16(a, b) : RoundToBFloat16(a, b);
+  }
+
+  // Inf and NaN are rare, so one test covers the chunk. Returns false if there may be any.
+  HWY_INLINE bool RoundOrdinary(const Floats& x, Halves& codes) const {
+    const auto all_below_largest = [](VU16 first, VU16 second) {
+      return !AnyAbove({MagnitudeBits(first), MagnitudeBits(second)}, kFormat.largest - 1);
+    };
+    if (kType == DType::kBFloat16 && TryNativeBFloat16(x.v, codes.v)) {
+      return !saturate || all_below_largest(codes.v[0], codes.v[1]);
+    }
+    codes = {Round(x.v[0], x.v[1]), Round(x.v[2], x.v[3])};
+    if (kType == DType::kFloat16) return all_below_largest(codes.v[0], codes.v[1]);
+    return all_below_largest(Split(x.v[0], x.v[1]).upper, Split(x.v[2], x.v[3]).upper);
   }
 
   HWY_INLINE VU16 FixSpecial(VU16 codes, VU16 source) const {

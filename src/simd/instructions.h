@@ -1,4 +1,5 @@
-// Single instructions that Highway 1.0.3 lacks, or wraps in fix-ups that the kernels do not need.
+// Short instruction sequences that Highway 1.0.3 lacks, or wraps in fix-ups that the kernels do not
+// need.
 #ifndef LOWBIT_SIMD_INSTRUCTIONS_H_
 #define LOWBIT_SIMD_INSTRUCTIONS_H_
 
@@ -56,6 +57,66 @@ HWY_INLINE VU8 CarrySaveAdd(VU8 a, VU8 b, VU8& sum) {
   const VU8 carry = a ^ ((a ^ b) & (a ^ sum));
   sum ^= a ^ b;
   return carry;
+#endif
+}
+
+// The upper and the lower 16 bits of the lanes of two float32 vectors. On AVX2 they come in an
+// order of their own, which InOrder undoes once for whatever is computed from them.
+struct SplitFloats {
+  VU16 upper;
+  VU16 lower;
+};
+
+#if HWY_TARGET == HWY_AVX2
+HWY_INLINE SplitFloats Split(VF a, VF b) {
+  const __m256i by_half = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,  //
+                                           0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  const __m256i first = _mm256_shuffle_epi8(_mm256_castps_si256(a.raw), by_half);
+  const __m256i second = _mm256_shuffle_epi8(_mm256_castps_si256(b.raw), by_half);
+  return {VU16{_mm256_unpackhi_epi64(first, second)}, VU16{_mm256_unpacklo_epi64(first, second)}};
+}
+HWY_INLINE VU16 InOrder(VU16 v) { return VU16{_mm256_permute4x64_epi64(v.raw, 0xD8)}; }
+#else
+HWY_INLINE SplitFloats Split(VF a, VF b) {
+  return {hn::ConcatOdd(du16, hn::BitCast(du16, b), hn::BitCast(du16, a)),
+          hn::ConcatEven(du16, hn::BitCast(du16, b), hn::BitCast(du16, a))};
+}
+HWY_INLINE VU16 InOrder(VU16 v) { return v; }
+#endif
+
+// Each two bytes below 16 as one, the first in the low nibble.
+inline constexpr hn::Half<hn::ScalableTag<std::uint8_t>> kHalfOfBytes;
+
+HWY_INLINE auto JoinNibbles(VU8 v) {
+  using Result = hn::Vec<hn::Half<hn::ScalableTag<std::uint8_t>>>;
+#if HWY_TARGET == HWY_AVX2
+  const __m256i sums = _mm256_maddubs_epi16(v.raw, _mm256_set1_epi16(0x1001));
+  return Result{_mm_packus_epi16(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1))};
+#elif HWY_ARCH_X86
+  const __m512i sums = _mm512_maddubs_epi16(v.raw, _mm512_set1_epi16(0x1001));
+  return Result{_mm512_maskz_cvtepi16_epi8(~0U, sums)};
+#else
+  const uint16x8_t pairs = vreinterpretq_u16_u8(v.raw);
+  return Result(vmovn_u16(vsraq_n_u16(pairs, pairs, 4)));
+#endif
+}
+
+// Rounds four float32 vectors to bfloat16 with two instructions, if the target has them and no
+// lane is one that they treat their own way: a subnormal, which they flush, or a NaN.
+HWY_INLINE bool TryNativeBFloat16([[maybe_unused]] const VF* from, [[maybe_unused]] VU16* to) {
+#if defined(__AVX512BF16__)
+  constexpr int kNaNOrSubnormal = 0xA1;
+  const auto odd = [&](int part) {
+    return _mm512_fpclass_ps_mask(from[part].raw, kNaNOrSubnormal);
+  };
+  const auto round = [&](int part) {
+    return VU16{reinterpret_cast<__m512i>(_mm512_cvtne2ps_pbh(from[part + 1].raw, from[part].raw))};
+  };
+  to[0] = round(0);
+  to[1] = round(2);
+  return _kortestz_mask16_u8(_kor_mask16(odd(0), odd(1)), _kor_mask16(odd(2), odd(3))) != 0;
+#else
+  return false;
 #endif
 }
 

@@ -117,6 +117,36 @@ struct TableLoader {
   const ValueTable* table;
 };
 
+// e4m3fn and e5m2 where wide lookups are slow. Shifted to the top of a float16's mantissa, a code
+// is its value times a power of two, subnormals included.
+template <DType kType>
+struct Float8Loader {
+  static constexpr int kBits = 8;
+  static constexpr FloatFormat kFormat = FormatOf(kType);
+
+  HWY_INLINE static VU16 AsFloat16(const std::uint8_t* from) {
+    const VI16 codes = hn::PromoteTo(
+        di16, LoadVector(hn::Rebind<std::int8_t, hn::ScalableTag<std::int16_t>>(), from));
+    const VU16 shifted = hn::ShiftLeft<10 - kFormat.mantissa_bits>(hn::BitCast(du16, codes));
+    if constexpr (kType == DType::kFloat8E5M2) return shifted;
+    // The top exponent bit is 0, except that code 7F carries into it, which makes a NaN.
+    const VU16 top = hn::Set(du16, 0x4000);
+    const VU16 finite = hn::AndNot(top, shifted);
+    return hn::OrAnd(finite, finite + hn::Set(du16, 0x80), top);
+  }
+
+  HWY_INLINE Floats operator()(const std::uint8_t* from) const {
+    const Halves halves{AsFloat16(from), AsFloat16(from + kChunk / 2)};
+    const Floats x = MakeFloats([&](int part) {
+      const VU16 both = halves.v[part / 2];
+      const auto half = part % 2 == 0 ? hn::LowerHalf(kPerFloat<std::uint16_t>, both)
+                                      : hn::UpperHalf(kPerFloat<std::uint16_t>, both);
+      return hn::PromoteTo(df, hn::BitCast(kPerFloat<hwy::float16_t>, half));
+    });
+    return kFormat.bias == 15 ? x : x * Splat(1 << (15 - kFormat.bias));
+  }
+};
+
 // Each of these returns use(loader), with the loader of `dtype`.
 template <class Use>
 HWY_INLINE auto WithWideLoader(DType dtype, Use use) {
@@ -128,6 +158,10 @@ HWY_INLINE auto WithWideLoader(DType dtype, Use use) {
 template <class Use>
 HWY_INLINE auto WithNarrowLoader(DType dtype, Use use) {
   if (dtype == DType::kInt8) return use(Int8Loader());
+  if constexpr (!kHasWideLookup) {
+    if (dtype == DType::kFloat8E4M3FN) return use(Float8Loader<DType::kFloat8E4M3FN>());
+    if (dtype == DType::kFloat8E5M2) return use(Float8Loader<DType::kFloat8E5M2>());
+  }
   const ValueTable* table = &ValueTableOf(dtype);
   if (BitWidth(dtype) == 4) return use(TableLoader<4>{table});
   return BitWidth(dtype) == 6 ? use(TableLoader<6>{table}) : use(TableLoader<8>{table});

@@ -41,28 +41,42 @@ HWY_INLINE VU8 Direct(const std::uint8_t* table, VU8 indices) {
 }
 #endif
 
-// A longer table is two halves, and one bit of the index chooses between them.
-template <int kEntries>
-HWY_INLINE VU8 ByHalves(const std::uint8_t* table, VU8 indices, VU8 low_bits) {
-  if constexpr (kEntries <= kDirectEntries) {
-    return Direct<kEntries>(table, low_bits);
-  } else {
-    constexpr int kHalf = kEntries / 2;
-    return hn::IfThenElse(hn::TestBit(indices, hn::Set(du8, kHalf)),
-                          ByHalves<kHalf>(table + kHalf, indices, low_bits),
-                          ByHalves<kHalf>(table, indices, low_bits));
-  }
+// `found`, with the bytes from kFirst on replaced from the next piece of the table.
+template <int kFirst>
+HWY_INLINE VU8 Override(VU8 found, const std::uint8_t* table, VU8 indices) {
+#if HWY_TARGET == HWY_AVX2
+  // Bits 4 to 6 of an index are ignored.
+  const auto beyond = hn::BitCast(di8, indices) > hn::Set(di8, kFirst - 1);
+  return hn::IfThenElse(hn::RebindMask(du8, beyond), Direct<16>(table + kFirst, indices), found);
+#elif HWY_ARCH_X86
+  const __mmask64 beyond = _mm512_cmpgt_epi8_mask(indices.raw, _mm512_set1_epi8(kFirst - 1));
+  const VU8 piece = hn::LoadDup128(du8, table + kFirst);
+  return VU8{_mm512_mask_shuffle_epi8(found.raw, beyond, piece.raw, indices.raw)};
+#else
+  return VU8(
+      vqtbx4q_u8(found.raw, vld1q_u8_x4(table + kFirst), (indices - hn::Set(du8, kFirst)).raw));
+#endif
 }
 
 }  // namespace lookup_internal
+
+// Whether a table of 128 entries takes just an instruction or two.
+inline constexpr bool kHasWideLookup = lookup_internal::kDirectEntries > 16;
 
 // table[index] for each byte. kEntries is a power of two from 16 to 256, above every index.
 template <int kEntries>
 HWY_INLINE VU8 LookupBytes(const std::uint8_t* table, VU8 indices) {
   using lookup_internal::kDirectEntries;
-  const VU8 low_bits =
-      kEntries > kDirectEntries ? indices & hn::Set(du8, kDirectEntries - 1) : indices;
-  return lookup_internal::ByHalves<kEntries>(table, indices, low_bits);
+  if constexpr (kEntries == 256) {
+    const VU8 low_bits = indices & hn::Set(du8, 0x7F);
+    return hn::IfThenElse(low_bits == indices, LookupBytes<128>(table, low_bits),
+                          LookupBytes<128>(table + 128, low_bits));
+  } else if constexpr (kEntries <= kDirectEntries) {
+    return lookup_internal::Direct<kEntries>(table, indices);
+  } else {
+    constexpr int kBefore = kEntries - kDirectEntries;
+    return lookup_internal::Override<kBefore>(LookupBytes<kBefore>(table, indices), table, indices);
+  }
 }
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

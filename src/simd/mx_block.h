@@ -20,17 +20,20 @@ HWY_INLINE hn::Vec<D> LoadMagnitudes(D d, const std::uint8_t* from) {
   return LoadVector(d, from) & hn::Set(d, hwy::LimitsMax<hn::TFromD<D>>() / 2);
 }
 
-// From the largest magnitudes of blocks, as float32 bits, to what their elements need.
-//
 // Elements take one of two routes. The quick one moves the rounder's cut by the scale. The general
-// one multiplies in float32, and is for floor mode, NaN blocks, and scales so small that a
-// subnormal input counts.
+// one multiplies in float32. It is for NaN blocks, for scales so small that a subnormal input
+// counts, and for floor mode where a product may underflow to -0.
+//
+// That cannot happen to values of at least 2^-kSafeExponent and scales of at most its inverse.
+inline constexpr int kSafeExponent = 64;
+
+// From the largest magnitudes of blocks, as float32 bits, to what their elements need.
 class MxScaler {
  public:
   HWY_INLINE explicit MxScaler(const MxQuantization& quantization)
       : rule_(quantization.rule),
-        least_quick_code_(-MinifloatRounder::CutField(FormatOf(quantization.dtype), 0)),
-        always_general_(!IsNearest(quantization.mode)) {}
+        cut_at_code_0_(MinifloatRounder::Cut(quantization.dtype, quantization.mode, 0)),
+        largest_quick_code_(IsNearest(quantization.mode) ? 254 : 127 + kSafeExponent) {}
 
   HWY_INLINE VI32 Codes(VI32 peaks) const {
     const bool by_exponent = rule_.kind == Kind::kExponent || rule_.kind == Kind::kThreshold;
@@ -41,14 +44,10 @@ class MxScaler {
   // For the quick route. Lanes that cannot take it are set in `general`.
   HWY_INLINE VI32 Cuts(VI32 peaks, VI32 codes, VI32& general) const {
     const auto zeroed = Zeroed(peaks, codes);
-    const VI32 field = codes - hn::Set(di32, least_quick_code_);
-    const auto unfit = hn::Or(field < hn::Zero(di32), codes == hn::Set(di32, kMxNaNScale));
+    const VI32 cuts = hn::ShiftLeft<7>(codes) + hn::Set(di32, cut_at_code_0_);
+    const auto unfit = hn::Or(cuts<hn::Set(di32, 127), codes> hn::Set(di32, largest_quick_code_));
     general = general | hn::VecFromMask(di32, hn::AndNot(zeroed, unfit));
-    return hn::IfThenElse(zeroed, hn::Set(di32, 0x7FFF), hn::ShiftLeft<7>(field));
-  }
-
-  HWY_INLINE bool NeedsGeneralRoute(VI32 general) const {
-    return always_general_ || !hn::AllTrue(di32, general == hn::Zero(di32));
+    return hn::IfThenElse(zeroed, hn::Set(di32, 0x7FFF), cuts);
   }
 
   // For the general route. A NaN block gets NaN, which the encoder turns into code 0.
@@ -89,50 +88,70 @@ class MxScaler {
   }
 
   MxScaleRule rule_;
-  int least_quick_code_;
-  bool always_general_;
+  int cut_at_code_0_;
+  int largest_quick_code_;
 };
 
-// The quick route. cuts_at(i) gives the cuts for the chunk at element i.
-template <class Loader, class CutsAt>
-HWY_INLINE void EncodeWithCuts(const MxQuantization& quantization, Loader load,
-                               const std::uint8_t* from, std::int64_t count, std::uint8_t* to,
-                               std::int64_t prefetch_distance, CutsAt cuts_at) {
-  constexpr int kStep = BytesOf(kChunk, Loader::kBits);
-  const FloatFormat format = FormatOf(quantization.dtype);
-  const int bits = BitWidth(quantization.dtype);
-  const MinifloatRounder rounder(format, quantization.mode, false);
-  const VU8 sign_bit = hn::Set(du8, format.sign_bit());
-  for (std::int64_t i = 0; i < count; i += kChunk, from += kStep, to += BytesOf(kChunk, bits)) {
-    Prefetch<kStep>(from, prefetch_distance);
-    const Halves x = AsHalves(load(from));
-    const Halves cuts = cuts_at(i);
-    const VU8 magnitudes =
-        PackSigned(rounder.Nearest(x.v[0], cuts.v[0]), rounder.Nearest(x.v[1], cuts.v[1]));
-    StoreCodes(bits, Collect<2>(WithSigns(magnitudes, x, sign_bit)), to);
-  }
-}
+// Turns runs of elements into codes. Both routes ask for the memory `lookahead` bytes on.
+template <class Loader>
+class MxElementEncoder {
+ public:
+  HWY_INLINE explicit MxElementEncoder(const MxQuantization& quantization)
+      : rounder_(quantization.dtype, quantization.mode, false),
+        encoding_{quantization.dtype, quantization.mode, true,
+                  std::is_same_v<Loader, BFloat16Loader> ? DType::kBFloat16 : DType::kFloat32},
+        bits_(BitWidth(quantization.dtype)) {}
 
-// The general route. multipliers_at(i) gives those of the chunk at element i.
-template <class Loader, class MultipliersAt>
-HWY_INLINE void EncodeWithMultipliers(const MxQuantization& quantization, Loader load,
-                                      const std::uint8_t* from, std::int64_t count,
-                                      std::uint8_t* to, std::int64_t prefetch_distance,
-                                      MultipliersAt multipliers_at) {
-  constexpr DType kProduct =
-      std::is_same_v<Loader, BFloat16Loader> ? DType::kBFloat16 : DType::kFloat32;
-  const Encoding encoding{quantization.dtype, quantization.mode, true, kProduct};
-  alignas(64) float products[kTile];
-  for (std::int64_t start = 0; start < count; start += kTile) {
-    const std::int64_t end = std::min(start + kTile, count);
-    for (std::int64_t i = start; i < end; i += kChunk) {
-      const std::uint8_t* chunk = from + BytesOf(i, Loader::kBits);
-      Prefetch<BytesOf(kChunk, Loader::kBits)>(chunk, prefetch_distance);
-      StoreFloats(AsFloats(load(chunk)) * multipliers_at(i), products + (i - start));
+  // cuts_at(i) gives the cuts of the chunk at element i. Returns false if an element turns out to
+  // need the general route.
+  template <class CutsAt>
+  HWY_INLINE bool Quick(const std::uint8_t* from, std::int64_t count, std::uint8_t* to,
+                        std::int64_t lookahead, CutsAt cuts_at) const {
+    const MinifloatRounder rounder = rounder_;  // a copy stays in registers
+    const int bits = bits_;
+    const auto encode = [&](auto round) {
+      for (std::int64_t i = 0; i < count; i += kChunk, from += kStep, to += BytesOf(kChunk, bits)) {
+        Prefetch<kStep>(from, lookahead);
+        const Halves x = AsHalves(Loader()(from));
+        StoreCodes(bits, Collect<2>(rounder.WithSigns(round(x, cuts_at(i)), x)), to);
+      }
+    };
+    if (IsNearest(encoding_.mode)) {
+      encode([&](const Halves& x, const Halves& cuts) { return rounder.Nearest(x, cuts); });
+      return true;
     }
-    Narrow(encoding, products, 1, end - start, to + BytesOf(start, BitWidth(encoding.dtype)));
+    // The subtraction puts the negative numbers first, by magnitude, and -0 last.
+    const VU16 first_negative = hn::Set(du16, 0x8001);
+    VU16 least = hn::Set(du16, 0xFFFF);
+    encode([&](const Halves& x, const Halves& cuts) {
+      least = hn::Min(least, hn::Min(x.v[0] - first_negative, x.v[1] - first_negative));
+      return rounder.Directed(x, cuts);
+    });
+    return hn::AllFalse(du16, least < hn::Set(du16, (127 - kSafeExponent) << 7));
   }
-}
+
+  // multipliers_at(i) gives those of the chunk at element i.
+  template <class MultipliersAt>
+  HWY_INLINE void General(const std::uint8_t* from, std::int64_t count, std::uint8_t* to,
+                          std::int64_t lookahead, MultipliersAt multipliers_at) const {
+    alignas(64) float products[kTile];
+    for (std::int64_t start = 0; start < count; start += kTile) {
+      const std::int64_t end = std::min(start + kTile, count);
+      for (std::int64_t i = start; i < end; i += kChunk, from += kStep) {
+        Prefetch<kStep>(from, lookahead);
+        StoreFloats(AsFloats(Loader()(from)) * multipliers_at(i), products + (i - start));
+      }
+      Narrow(encoding_, products, 1, end - start, to + BytesOf(start, bits_));
+    }
+  }
+
+ private:
+  static constexpr int kStep = BytesOf(kChunk, Loader::kBits);
+
+  MinifloatRounder rounder_;
+  Encoding encoding_;
+  int bits_;
+};
 
 }  // namespace lowbit::internal::LOWBIT_TARGET
 

@@ -20,6 +20,9 @@ struct Segment {
 };
 
 struct Batch {
+  const Segment* begin() const { return segments; }
+  const Segment* end() const { return segments + segment_count; }
+
   Segment segments[kBatchBlocks / 2];
   int segment_count = 0;
   std::int64_t elements = 0;
@@ -30,26 +33,22 @@ template <class Loader>
 class RowQuantizer {
  public:
   RowQuantizer(const MxQuantization& quantization, std::int64_t blocksize)
-      : quantization_(quantization),
-        scaler_(quantization),
+      : scaler_(quantization),
+        encoder_(quantization),
+        bits_(BitWidth(quantization.dtype)),
         blocksize_(blocksize),
         block_reciprocal_((1 << 24) / static_cast<int>(blocksize) + 1) {}
 
   HWY_FLATTEN void Quantize(const Batch& batch, const std::uint8_t* x, std::uint8_t* y,
                             std::uint8_t* mxscale) {
-    for (int s = 0; s < batch.segment_count; ++s) {
-      const Segment& segment = batch.segments[s];
+    for (const Segment& segment : batch) {
       const std::uint8_t* from = x + segment.offset * kBytes;
       // The usual size is a constant, so that its loop unrolls.
       blocksize_ == 32 ? FoldBlocks(segment, from, 32) : FoldBlocks(segment, from, blocksize_);
     }
-    const bool general = FindScales(batch.blocks);
+    const bool quick = FindScales(batch.blocks);
     std::memcpy(mxscale, codes_, batch.blocks);
-    const int bits = BitWidth(quantization_.dtype);
-    for (int s = 0; s < batch.segment_count; ++s) {
-      const Segment& segment = batch.segments[s];
-      Encode(segment, general, x + segment.offset * kBytes, y + BytesOf(segment.offset, bits));
-    }
+    if (!quick || !EncodeQuickly(batch, x, y)) EncodeGenerally(batch, x, y);
   }
 
  private:
@@ -57,6 +56,7 @@ class RowQuantizer {
   static constexpr MagnitudeTag<Loader> kTag{};
   static constexpr std::int64_t kBytes = Loader::kBits / 8;
   static constexpr std::int64_t kLanes = kChunk / kBytes;
+  static constexpr std::int64_t kLookahead = 2 * kBatchElements * kBytes;
 
   // Folds each block into one vector of magnitudes.
   HWY_INLINE void FoldBlocks(const Segment& segment, const std::uint8_t* from,
@@ -96,7 +96,7 @@ class RowQuantizer {
     }
   }
 
-  // Returns whether the batch takes the general route.
+  // Returns whether the scales allow the quick route.
   HWY_INLINE bool FindScales(std::int64_t blocks) {
     for (std::int64_t b = blocks; b % kFloatLanes != 0; ++b) folded_[b] = hn::Zero(kTag);
     const MxScaler scaler = scaler_;
@@ -109,46 +109,59 @@ class RowQuantizer {
       StoreVector(cuts | hn::ShiftLeft<16>(cuts), cuts_ + b);
       StoreVector(hn::TruncateTo(kPerFloat<std::uint8_t>, hn::BitCast(du32, codes)), codes_ + b);
     }
-    if (!scaler.NeedsGeneralRoute(general)) return false;
-    for (std::int64_t b = 0; b < blocks; b += kFloatLanes) {
-      const VI32 peaks = LoadVector(di32, peaks_ + b);
-      StoreVector(scaler.Multipliers(peaks, scaler.Codes(peaks)), multipliers_ + b);
+    return hn::AllTrue(di32, general == hn::Zero(di32));
+  }
+
+  // The block of a segment that holds one half of the chunk at element i. Only a chunk of 64 can
+  // lie in two.
+  HWY_INLINE auto BlockFinder() const {
+    return [reciprocal = block_reciprocal_](std::int64_t i, int half) {
+      return (i + (kChunk > 32 ? 32 * half : 0)) * reciprocal >> 24;
+    };
+  }
+
+  HWY_INLINE bool EncodeQuickly(const Batch& batch, const std::uint8_t* x, std::uint8_t* y) const {
+    for (const Segment& segment : batch) {
+      const auto cuts_at = [cuts = cuts_ + segment.first_block,
+                            block_of = BlockFinder()](std::int64_t i) {
+        return Halves{hn::BitCast(du16, hn::Set(du32, cuts[block_of(i, 0)])),
+                      hn::BitCast(du16, hn::Set(du32, cuts[block_of(i, 1)]))};
+      };
+      if (!encoder_.Quick(x + segment.offset * kBytes, segment.count,
+                          y + BytesOf(segment.offset, bits_), kLookahead, cuts_at)) {
+        return false;
+      }
     }
     return true;
   }
 
-  HWY_INLINE void Encode(const Segment& segment, bool general, const std::uint8_t* from,
-                         std::uint8_t* to) const {
-    constexpr std::int64_t kNextBatch = 2 * kBatchElements * kBytes;
-    // Only a chunk of 64 can lie in two blocks.
-    const auto block_of = [&, reciprocal = block_reciprocal_](std::int64_t i, int half) {
-      return (i + (kChunk > 32 ? 32 * half : 0)) * reciprocal >> 24;
-    };
-    if (general) {
-      const float* multipliers = multipliers_ + segment.first_block;
-      EncodeWithMultipliers(
-          quantization_, Loader(), from, segment.count, to, kNextBatch, [&](std::int64_t i) {
-            return MakeFloats(
-                [&](int part) { return hn::Set(df, multipliers[block_of(i, part / 2)]); });
-          });
-    } else {
-      const std::uint32_t* cuts = cuts_ + segment.first_block;
-      EncodeWithCuts(quantization_, Loader(), from, segment.count, to, kNextBatch,
-                     [&](std::int64_t i) {
-                       return Halves{hn::BitCast(du16, hn::Set(du32, cuts[block_of(i, 0)])),
-                                     hn::BitCast(du16, hn::Set(du32, cuts[block_of(i, 1)]))};
-                     });
+  HWY_NOINLINE HWY_FLATTEN void EncodeGenerally(const Batch& batch, const std::uint8_t* x,
+                                                std::uint8_t* y) {
+    alignas(64) float multipliers[kBatchBlocks] = {};
+    for (std::int64_t b = 0; b < batch.blocks; b += kFloatLanes) {
+      const VI32 peaks = LoadVector(di32, peaks_ + b);
+      StoreVector(scaler_.Multipliers(peaks, scaler_.Codes(peaks)), multipliers + b);
+    }
+    for (const Segment& segment : batch) {
+      const auto multipliers_at = [&, block_of = BlockFinder()](std::int64_t i) {
+        return MakeFloats([&](int part) {
+          return hn::Set(df, multipliers[segment.first_block + block_of(i, part / 2)]);
+        });
+      };
+      encoder_.General(x + segment.offset * kBytes, segment.count,
+                       y + BytesOf(segment.offset, bits_), kLookahead, multipliers_at);
     }
   }
 
-  MxQuantization quantization_;
   MxScaler scaler_;
+  MxElementEncoder<Loader> encoder_;
+  int bits_;
   std::int64_t blocksize_;
   std::int64_t block_reciprocal_;  // exact for every element of a batch
   Magnitudes folded_[kBatchBlocks];
   alignas(64) std::int32_t peaks_[kBatchBlocks];
   alignas(64) std::uint32_t cuts_[kBatchBlocks];  // twice each, since a 32-bit broadcast is free
-  alignas(64) float multipliers_[kBatchBlocks];
+
   alignas(64) std::uint8_t codes_[kBatchBlocks];
 };
 
@@ -210,7 +223,7 @@ HWY_NOINLINE void QuantizeRows(const MxQuantization& quantization, const Element
   mxscale += 2 * pairs.begin;
   for (Batch batch; cursor.Next(batch); first += batch.elements, mxscale += batch.blocks) {
     // A segment that ends within a chunk runs over into the next, which is written after it.
-    const Segment& last = batch.segments[batch.segment_count - 1];
+    const Segment& last = batch.end()[-1];
     const auto touched = [&](int width) {
       return BytesOf(last.offset, width) + TouchedBytes(last.count, width);
     };

@@ -13,12 +13,14 @@ namespace lowbit::internal::LOWBIT_TARGET {
 template <std::int64_t kCapacity>
 class Window {
  public:
-  explicit Window(const Elements& elements)
+  // It widens `reach` values at a time: at least as many as are ever asked for.
+  explicit Window(const Elements& elements, std::int64_t reach = kCapacity)
       : elements_(elements),
+        reach_(reach),
         in_place_(BitWidth(elements.dtype) == 32 &&
                   reinterpret_cast<std::uintptr_t>(elements.data) % sizeof(float) == 0) {}
 
-  // `count` values from `first` on, at most kCapacity, and readable to the end of their last chunk.
+  // `count` values from `first` on, readable to the end of their last chunk.
   HWY_INLINE const float* At(std::int64_t first, std::int64_t count) {
     if (first >= held_.begin && first + count <= held_.end) return values_ + (first - held_.begin);
     if (in_place_ && first + ((count + kChunk - 1) & -kChunk) <= elements_.count) {
@@ -29,7 +31,7 @@ class Window {
 
  private:
   HWY_NOINLINE const float* Fill(std::int64_t first) {
-    held_ = {first, std::min(first + kCapacity, elements_.count)};
+    held_ = {first, std::min(first + reach_, elements_.count)};
     const std::int64_t count = held_.end - first;
     WidenPart(elements_, first, count, values_);
     StoreFloats(Splat(0), values_ + RoundUp(count, kChunk));
@@ -37,6 +39,7 @@ class Window {
   }
 
   Elements elements_;
+  std::int64_t reach_;
   bool in_place_;
   Range held_;
   alignas(64) float values_[kCapacity + kChunk];

@@ -116,11 +116,11 @@ HWY_INLINE Floats Swiglu(const DequantSwigluQuantAttributes& attributes, Floats 
   const auto at_most_limit = [&](VF v) { return AtMost(v, limit); };
   const auto clip = [&](VF v) { return AtLeast(AtMost(v, limit), hn::Neg(limit)); };
   if constexpr (kMode == SwigluMode::kPlain || kMode == SwigluMode::kClampedGate) {
-    const Floats gate = a / OnePlusExp(Map([](VF v) { return hn::Neg(v); }, a));
+    const Floats gate = a / OnePlusExpOfMinus(a);
     return kMode == SwigluMode::kPlain ? gate * b : Map(at_most_limit, gate) * Map(clip, b);
   } else {
     a = Map(at_most_limit, a);
-    const Floats gate = a / OnePlusExp(a * Splat(-attributes.glu_alpha));
+    const Floats gate = a / OnePlusExpOfMinus(a * Splat(attributes.glu_alpha));
     return gate * (Map(clip, b) + Splat(attributes.glu_bias));
   }
 }
@@ -130,7 +130,7 @@ template <class Loader, SwigluMode kMode>
 HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to, VU32& peak) {
   const Tile tile = arguments;
   const DequantSwigluQuantAttributes attributes = plan.attributes;
-  const std::int64_t ahead = kPrefetchDistance;
+  const std::int64_t ahead = BytesOf(plan.x_columns, Loader::kBits);
   VU32 largest = peak;
   for (std::int64_t i = 0; i < tile.count; i += kChunk) {
     Floats s;

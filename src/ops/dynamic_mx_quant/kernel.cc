@@ -35,6 +35,8 @@ class ColumnQuantizer {
       : plan_(plan),
         y_(y),
         bits_(BitWidth(plan.quantization.dtype)),
+        scaler_(plan.quantization),
+        encoder_(plan.quantization),
         reader_(plan.x),
         writer_(WorthStreaming(BytesOf(plan.x.count, Loader::kBits + bits_))) {}
 
@@ -92,9 +94,9 @@ class ColumnQuantizer {
     Widen(plan_.x.dtype, reinterpret_cast<const std::uint8_t*>(largest_), patch.width, peaks_);
   }
 
-  // Returns whether the patch takes the general route.
+  // Returns whether the scales allow the quick route.
   HWY_FLATTEN bool FindScales(const Patch& patch, int half) {
-    const MxScaler scaler(plan_.quantization);
+    const MxScaler scaler = scaler_;
     const auto narrow = [](VI32 v) {
       return hn::TruncateTo(kPerFloat<std::uint16_t>, hn::BitCast(du32, v));
     };
@@ -110,17 +112,19 @@ class ColumnQuantizer {
       StoreVector(pairs, code_pairs_ + i);
     }
     RepeatOverLine(patch, cuts_);
-    if (!scaler.NeedsGeneralRoute(general)) return false;
-    for (std::int64_t i = 0; i < patch.width; i += kFloatLanes) {
-      const VI32 peaks = LoadVector(di32, peaks_ + i);
-      StoreVector(scaler.Multipliers(peaks, scaler.Codes(peaks)), peaks_ + i);
-    }
-    RepeatOverLine(patch, peaks_);
-    return true;
+    return hn::AllTrue(di32, general == hn::Zero(di32));
   }
 
-  HWY_FLATTEN void Encode(const Patch& patch, bool general) {
-    const MxQuantization quantization = plan_.quantization;
+  HWY_NOINLINE void TurnPeaksIntoMultipliers(const Patch& patch) {
+    for (std::int64_t i = 0; i < patch.width; i += kFloatLanes) {
+      const VI32 peaks = LoadVector(di32, peaks_ + i);
+      StoreVector(scaler_.Multipliers(peaks, scaler_.Codes(peaks)), peaks_ + i);
+    }
+    RepeatOverLine(patch, peaks_);
+  }
+
+  HWY_FLATTEN void Encode(const Patch& patch, bool quick) {
+    if (!quick) TurnPeaksIntoMultipliers(patch);
     const std::int64_t next_block = plan_.layout.blocksize * plan_.layout.inner * kBytes;
     // A line may run over into the next only if that is the patch's own.
     const std::int64_t patch_end = patch.first + patch.count;
@@ -128,12 +132,14 @@ class ColumnQuantizer {
       const std::int64_t own = patch.line == patch.pitch ? patch_end - first : count;
       writer_.MoveTo(y_ + BytesOf(first, bits_), BytesOf(own, bits_));
       std::uint8_t* to = writer_.Reserve(TouchedBytes(count, bits_));
-      if (general) {
-        EncodeWithMultipliers(quantization, Loader(), from, count, to, next_block,
-                              [&](std::int64_t i) { return LoadFloats(peaks_ + i); });
-      } else {
-        EncodeWithCuts(quantization, Loader(), from, count, to, next_block,
-                       [&](std::int64_t i) { return LoadHalves(cuts_ + i); });
+      if (quick && !encoder_.Quick(from, count, to, next_block,
+                                   [&](std::int64_t i) { return LoadHalves(cuts_ + i); })) {
+        quick = false;
+        TurnPeaksIntoMultipliers(patch);
+      }
+      if (!quick) {
+        encoder_.General(from, count, to, next_block,
+                         [&](std::int64_t i) { return LoadFloats(peaks_ + i); });
       }
       writer_.Commit(BytesOf(count, bits_));
     });
@@ -142,6 +148,8 @@ class ColumnQuantizer {
   const DynamicMxQuantPlan& plan_;
   std::uint8_t* y_;
   int bits_;
+  MxScaler scaler_;
+  MxElementEncoder<Loader> encoder_;
   Reader<kMaxWidth * kBytes> reader_;
   Writer writer_;
   alignas(64) hn::TFromD<MagnitudeTag<Loader>> largest_[kMaxWidth + kChunk];
