@@ -1,18 +1,17 @@
 #include "simd/dequantize.h"
 
 #include "simd/encode_wide.h"
+#include "simd/run_parameters.h"
 #include "simd/stream.h"
-#include "simd/window.h"
 
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
 
-constexpr std::int64_t kLongestRun = 1024;
+constexpr std::int64_t kLongestRun = RunParameters::kLongestRun;
 constexpr std::int64_t kLongestStreamedRun = 512;
 // Groups that are a multiple of this are broadcast in the loop; others are spelled out first.
 constexpr std::int64_t kSpan = 16;
-// Rows up to this long that share their parameters are joined into runs.
-constexpr std::int64_t kShortRow = 256;
+constexpr std::int64_t kShortRow = RunParameters::kShortRow;
 
 // Consecutive elements of one row, and their parameters.
 struct Run {
@@ -20,7 +19,6 @@ struct Run {
   std::int64_t count = 0;
   const float* scale = nullptr;
   const float* offset = nullptr;
-  std::int64_t offset_mask = 0;  // 0 if there is no offset
   // Element i uses the parameters ((i + phase) * reciprocal) >> 32, if it has none of its own.
   std::int64_t phase = 0;
   std::int64_t reciprocal = 0;
@@ -28,30 +26,35 @@ struct Run {
 
 // Adding -0 changes no value, and no zero's sign.
 alignas(64) constexpr auto kNoOffset = [] {
-  std::array<float, kChunk> zeros{};
+  std::array<float, kLongestRun> zeros{};
   zeros.fill(-0.0F);
   return zeros;
 }();
 
 template <bool kGrouped, class Loader, class Encoder>
 HWY_FLATTEN void ScaleRun(const Dequantization& work, const Run& arguments, std::uint8_t* to) {
-  const Run run = arguments;
+  const Run run = arguments;  // a copy stays in registers
   Loader load;
   if constexpr (!std::is_empty_v<Loader>) load.table = &ValueTableOf(work.source.dtype);
   Encoder encode;
   if constexpr (!std::is_empty_v<Encoder>) encode = {work.result.saturate, work.drop_negative_zero};
   constexpr int kStep = BytesOf(kChunk, Loader::kBits);
   const std::uint8_t* from = run.from;
+  const std::int64_t span_step = kSpan * run.reciprocal;
+  std::int64_t position = run.phase * run.reciprocal;
   for (std::int64_t i = 0; i < run.count; i += kChunk) {
-    const auto parameter = [&](const float* values, std::int64_t mask) {
-      if constexpr (!kGrouped) return LoadFloats(values + (i & mask));
-      return MakeFloats([&](int part) {
-        const std::int64_t position = run.phase + i + part * kFloatLanes / kSpan * kSpan;
-        return hn::Set(df, values[(position * run.reciprocal >> 32) & mask]);
-      });
-    };
     Prefetch<kStep>(from, kPrefetchDistance);
-    encode((load(from) + parameter(run.offset, run.offset_mask)) * parameter(run.scale, -1), to);
+    Floats x = load(from);
+    if constexpr (kGrouped) {
+      x = MakeFloats([&](int part) {
+        const std::int64_t group = (position + part * kFloatLanes / kSpan * span_step) >> 32;
+        return (x.v[part] + hn::Set(df, run.offset[group])) * hn::Set(df, run.scale[group]);
+      });
+      position += kChunk / kSpan * span_step;
+    } else {
+      x = (x + LoadFloats(run.offset + i)) * LoadFloats(run.scale + i);
+    }
+    encode(x, to);
     from += kStep;
     to += BytesOf(kChunk, Encoder::bits);
   }
@@ -64,79 +67,6 @@ auto* ChooseLoop(const Dequantization& work, bool grouped) {
     });
   });
 }
-
-// The parameters of runs, for each way in which they can lie.
-class Parameters {
- public:
-  // A row that fits is kept whole, for the rows after it.
-  Parameters(const Elements& values, std::int64_t columns)
-      : values_(values),
-        reach_(columns <= kCapacity ? kCapacity : kLongestRun),
-        window_(values, reach_) {}
-
-  HWY_INLINE const float* At(std::int64_t first, std::int64_t count) {
-    return window_.At(first, count);
-  }
-
-  // One for each element, from groups of `size`; the run starts `phase` elements into the first.
-  const float* SpelledOut(std::int64_t first, std::int64_t groups, std::int64_t size,
-                          std::int64_t phase, std::int64_t count) {
-    const float* values = window_.At(first, groups);
-    std::int64_t start = 0;
-    for (std::int64_t end = size - phase; start < count; start = end, end += size) {
-      const VF value = hn::Set(df, *values++);
-      for (std::int64_t i = start; i < std::min(end, count); i += kFloatLanes) {
-        StoreVector(value, spelled_out_ + i);
-      }
-    }
-    StoreFloats(Splat(0), spelled_out_ + count);
-    return spelled_out_;
-  }
-
-  // Every other e8m0 code, from byte `first` on.
-  const float* EveryOther(std::int64_t first, std::int64_t count) {
-    if (first >= held_.begin && first + 2 * count <= held_.end && (first - held_.begin) % 2 == 0) {
-      return spelled_out_ + (first - held_.begin) / 2;
-    }
-    count = std::min(reach_, (values_.count - first + 1) / 2);
-    held_ = {first, first + 2 * count};
-    Reader<2 * kCapacity> reader(values_);
-    const std::uint8_t* pairs = reader.At(first, TouchedBytes(count, 16));
-    for (std::int64_t i = 0; i < count; i += kFloatLanes) {
-      const VU32 both = hn::PromoteTo(du32, LoadVector(kPerFloat<std::uint16_t>, pairs + 2 * i));
-      StoreVector(DecodeE8M0(both & hn::Set(du32, 0xFF)), spelled_out_ + i);
-    }
-    StoreFloats(Splat(0), spelled_out_ + count);
-    return spelled_out_;
-  }
-
-  // A short row that `find` gives, again and again for `count` values; `first` identifies it.
-  template <class Find>
-  HWY_INLINE const float* Repeated(std::int64_t first, std::int64_t columns, std::int64_t count,
-                                   Find find) {
-    if (first != repeated_first_) {
-      std::memcpy(repeated_, find(), RoundUp(columns, kChunk) * sizeof(float));
-      repeated_first_ = first;
-      repeated_count_ = columns;
-    }
-    for (; repeated_count_ < count; repeated_count_ *= 2) {
-      std::memcpy(repeated_ + repeated_count_, repeated_, repeated_count_ * sizeof(float));
-    }
-    return repeated_;
-  }
-
- private:
-  static constexpr std::int64_t kCapacity = 4096;
-
-  Elements values_;
-  std::int64_t reach_;
-  Window<kCapacity> window_;
-  Range held_;
-  std::int64_t repeated_first_ = -1;
-  std::int64_t repeated_count_ = 0;
-  alignas(64) float spelled_out_[kCapacity + kChunk];
-  alignas(64) float repeated_[2 * (kLongestRun + kShortRow)];
-};
 
 class Dequantizer {
  public:
@@ -178,12 +108,10 @@ class Dequantizer {
   HWY_INLINE void FindParameters(std::int64_t column, std::int64_t base, Run& run) {
     const auto each = [&](auto find) {
       run.scale = find(scale_);
-      if (work_.offset.count == 0) return;
-      run.offset = find(offset_);
-      run.offset_mask = -1;
+      if (work_.offset.count > 0) run.offset = find(offset_);
     };
     if (group_ == 1) {
-      return each([&](Parameters& p) {
+      return each([&](RunParameters& p) {
         const auto part = [&](std::int64_t from, std::int64_t count) {
           return work_.paired_rows != 0 ? p.EveryOther(base + 2 * from, count)
                                         : p.At(base + from, count);
@@ -203,8 +131,10 @@ class Dequantizer {
     }
     const std::int64_t last = run.phase + run.count - 1;
     const std::int64_t groups = 1 + (reciprocal_ != 0 ? last * reciprocal_ >> 32 : last >= group_);
-    if (group_ % kSpan == 0) return each([&](Parameters& p) { return p.At(first, groups); });
-    each([&](Parameters& p) { return p.SpelledOut(first, groups, group_, run.phase, run.count); });
+    if (group_ % kSpan == 0) return each([&](RunParameters& p) { return p.At(first, groups); });
+    each([&](RunParameters& p) {
+      return p.SpelledOut(first, groups, group_, run.phase, run.count);
+    });
   }
 
   const Dequantization& work_;
@@ -215,8 +145,8 @@ class Dequantizer {
   void (*loop_)(const Dequantization&, const Run&, std::uint8_t*);
   Reader<kLongestRun> reader_;
   Writer writer_;
-  Parameters scale_;
-  Parameters offset_;
+  RunParameters scale_;
+  RunParameters offset_;
 };
 
 // Joins rows where that moves no parameter, so that short rows do not mean short runs.

@@ -85,8 +85,6 @@ HWY_INLINE VU16 InOrder(VU16 v) { return v; }
 #endif
 
 // Each two bytes below 16 as one, the first in the low nibble.
-inline constexpr hn::Half<hn::ScalableTag<std::uint8_t>> kHalfOfBytes;
-
 HWY_INLINE auto JoinNibbles(VU8 v) {
   using Result = hn::Vec<hn::Half<hn::ScalableTag<std::uint8_t>>>;
 #if HWY_TARGET == HWY_AVX2

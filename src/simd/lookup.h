@@ -17,8 +17,9 @@ HWY_INLINE VU8 Direct(const std::uint8_t* table, VU8 indices) {
     return VU8{_mm512_permutex2var_epi8(_mm512_loadu_si512(table), indices.raw,
                                         _mm512_loadu_si512(table + 64))};
   } else if constexpr (kEntries > 16) {
-    const __m512i entries = _mm512_maskz_loadu_epi8(~0ULL >> (64 - kEntries), table);
-    return VU8{_mm512_maskz_permutexvar_epi8(~0ULL, indices.raw, entries)};
+    const VU8 entries = kEntries == 64 ? hn::LoadU(du8, table)
+                                       : hn::ZeroExtendVector(du8, hn::LoadU(kHalfOfBytes, table));
+    return VU8{_mm512_maskz_permutexvar_epi8(~0ULL, indices.raw, entries.raw)};
   } else {
     return hn::TableLookupBytes(hn::LoadDup128(du8, table), indices);
   }

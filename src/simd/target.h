@@ -30,6 +30,8 @@ inline constexpr hn::ScalableTag<std::int16_t> di16;
 inline constexpr hn::ScalableTag<std::uint8_t> du8;
 inline constexpr hn::ScalableTag<std::int8_t> di8;
 
+inline constexpr hn::Half<hn::ScalableTag<std::uint8_t>> kHalfOfBytes;
+
 using VF = hn::Vec<hn::ScalableTag<float>>;
 using VU32 = hn::Vec<hn::ScalableTag<std::uint32_t>>;
 using VI32 = hn::Vec<hn::ScalableTag<std::int32_t>>;

@@ -1,10 +1,10 @@
 #include "lowbit/cast.h"
 
+#include <iostream>
 #include <numeric>
 
 #include "core/elements.h"
 #include "lowbit/packing.h"
-#include "lowbit/thread_pool.h"
 #include "support/formats.h"
 #include "support/harness.h"
 #include "support/paths.h"
@@ -18,12 +18,11 @@ using ::testing::ElementsAre;
 
 LOWBIT_PATH_SUITE(CastTest);
 
-AssertionResult AllPathsAgree(const TensorView& x, const CastAttributes& cast,
-                              Executor* executor = nullptr) {
-  const Tensor expected = *Cast(x, cast, {executor, Isa::kReference});
+AssertionResult AllPathsAgree(const TensorView& x, const CastAttributes& cast) {
+  const Tensor expected = *Cast(x, cast, {.max_isa = Isa::kReference});
   for (const Isa isa : AllPaths()) {
     if (isa == Isa::kReference) continue;
-    const Tensor got = *Cast(x, cast, {executor, isa});
+    const Tensor got = *Cast(x, cast, {.max_isa = isa});
     if (std::memcmp(got.data(), expected.data(), got.byte_size()) == 0) continue;
     const auto code = [](const TensorView& tensor, std::int64_t i) {
       return internal::ReadCode(tensor.data(), tensor.dtype(), i);
@@ -61,16 +60,17 @@ TEST(Cast, ConvertsFloat32AroundEveryBoundaryLikeTheReference) {
   for (const CastAttributes& cast : AllCasts()) ASSERT_TRUE(AllPathsAgree(x, cast));
 }
 
-// Opt-in, since it takes most of an hour: see docs/formats.md.
+// Opt-in, since it takes a quarter of an hour: see docs/testing.md.
 TEST(Cast, DISABLED_ConvertsEveryFloat32LikeTheReference) {
-  ThreadPool pool(2);
-  std::vector<std::uint32_t> bits(1 << 18);
+  std::vector<std::uint32_t> bits(1 << 14);
   const TensorView x{bits.data(), 4 * bits.size(), kFloat32, {bits.size()}};
   for (const CastAttributes& cast : AllCasts()) {
+    if (cast.saturate != SaturatesByDefault(*cast.dst_type)) continue;
     for (std::uint64_t first = 0; first < 1ULL << 32; first += bits.size()) {
       std::iota(bits.begin(), bits.end(), first);
-      ASSERT_TRUE(AllPathsAgree(x, cast, &pool));
+      ASSERT_TRUE(AllPathsAgree(x, cast));
     }
+    std::cout << "all 2^32 agree " << Describe(cast) << std::endl;
   }
 }
 

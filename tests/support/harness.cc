@@ -90,6 +90,13 @@ AssertionResult RunUnder(const Conditions& conditions, const TestCall& call, Isa
   return AssertionSuccess();
 }
 
+oracle::Verdict Judge(const TestCall& call, const std::vector<Tensor>& outputs) {
+  const internal::Operator& op = **internal::FindOperator(call.op());
+  internal::NamedTensors named;
+  for (std::size_t i = 0; i < outputs.size(); ++i) named.emplace(op.outputs[i], outputs[i]);
+  return op.check(call.named(), named, {});
+}
+
 }  // namespace
 
 TestCall& TestCall::Input(const std::string& name, Tensor tensor) {
@@ -131,10 +138,18 @@ AssertionResult GivesBytesOf(Isa model, const TestCall& call, Isa isa) {
   const std::vector<Tensor> expected = *op.run(call.named(), {.max_isa = model});
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (auto same = SameBytes(op.outputs[i], outputs[i], expected[i]); !same) {
-      return same << "\n" << call.Describe();
+      return same << "\n" << Judge(call, outputs).ToString() << "\n" << call.Describe();
     }
   }
   return AssertionSuccess();
+}
+
+AssertionResult IsAdmissible(const TestCall& call, Isa isa) {
+  std::vector<Tensor> outputs;
+  if (auto alike = RunsAlike(call, isa, outputs); !alike) return alike;
+  const oracle::Verdict verdict = Judge(call, outputs);
+  if (verdict.passed() || verdict.outcome == oracle::Outcome::kNotJudged) return AssertionSuccess();
+  return AssertionFailure() << verdict.ToString() << "\n" << call.Describe();
 }
 
 void ForEachSeed(int count, const std::function<AssertionResult(Random&)>& check) {

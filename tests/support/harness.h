@@ -51,6 +51,9 @@ class TestCall {
 // RunsAlike, and the outputs are byte for byte those of the path `model`.
 ::testing::AssertionResult GivesBytesOf(Isa model, const TestCall& call, Isa isa);
 
+// RunsAlike, and the oracle finds nothing wrong with the outputs.
+::testing::AssertionResult IsAdmissible(const TestCall& call, Isa isa);
+
 // Calls check(random) for `count` seeds, and stops at the first that fails, which it prints. The
 // environment variable LOWBIT_TEST_SEED moves them all.
 void ForEachSeed(int count, const std::function<::testing::AssertionResult(Random&)>& check);

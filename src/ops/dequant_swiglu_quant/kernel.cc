@@ -1,8 +1,5 @@
-#include "ops/dequant_swiglu_quant/plan.h"
-#include "simd/load.h"
+#include "ops/dequant_swiglu_quant/kernel_inputs.h"
 #include "simd/sigmoid.h"
-#include "simd/stream.h"
-#include "simd/window.h"
 
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
@@ -10,95 +7,6 @@ namespace {
 using Plan = DequantSwigluQuantPlan;
 
 static_assert(kSwigluRowPadding % kChunk == 0);
-
-// The columns of x that one operand of a tile spans.
-constexpr std::int64_t kTileColumns = 1024;
-
-// A parameter along a tile: a value for each column, one for all of them, or none.
-struct Columns {
-  explicit operator bool() const { return values != nullptr; }
-  HWY_INLINE Floats At(std::int64_t i) const { return LoadFloats(values + (i & mask)); }
-
-  const float* values = nullptr;
-  std::int64_t mask = -1;
-};
-
-class ColumnSource {
- public:
-  explicit ColumnSource(const SwigluParameter& parameter)
-      : parameter_(parameter), window_(parameter.values) {}
-
-  HWY_INLINE Columns At(std::int64_t group, std::int64_t row, std::int64_t column,
-                        std::int64_t count) {
-    if (!parameter_.present()) return {};
-    const std::int64_t first = parameter_.IndexOf(group, row, column);
-    if (parameter_.column_stride != 0) return {window_.At(first, count)};
-    StoreFloats(Splat(*window_.At(first, 1)), repeated_);
-    return {repeated_, 0};
-  }
-
- private:
-  const SwigluParameter& parameter_;
-  Window<kTileColumns> window_;
-  alignas(64) float repeated_[kChunk];
-};
-
-struct Int32Loader {
-  static constexpr int kBits = 32;
-};
-
-// A stretch of a row of x, with all that dequantizes it.
-struct Stretch {
-  template <class Loader>
-  HWY_INLINE Floats Dequantize(std::int64_t i, std::int64_t prefetch_distance) const {
-    const std::uint8_t* from = x + i * (Loader::kBits / 8);
-    Prefetch<BytesOf(kChunk, Loader::kBits)>(from, prefetch_distance);
-    if constexpr (std::is_same_v<Loader, Int32Loader>) {
-      const auto as_integers = [](VF v) { return hn::BitCast(di32, v); };
-      Floats bits = LoadFloats(from);
-      if (integer_bias != nullptr) {
-        bits = Map([&](VF a, VF b) { return hn::BitCast(df, as_integers(a) + as_integers(b)); },
-                   bits, LoadFloats(integer_bias + i));
-      }
-      const Floats v = Map([&](VF a) { return hn::ConvertTo(df, as_integers(a)); }, bits) *
-                       LoadFloats(weight_scale + i) * Splat(activation_scale);
-      return float_bias != nullptr ? v + LoadFloats(float_bias + i) : v;
-    } else {
-      return AsFloats(Loader()(from));
-    }
-  }
-
-  const std::uint8_t* x = nullptr;
-  const float* weight_scale = nullptr;
-  const float* integer_bias = nullptr;  // int32 bits
-  const float* float_bias = nullptr;
-  float activation_scale = 1;
-};
-
-class StretchSource {
- public:
-  explicit StretchSource(const Plan& plan)
-      : plan_(plan), x_(plan.x), weight_scale_(plan.weight_scale), bias_(plan.bias) {}
-
-  HWY_INLINE Stretch At(std::int64_t group, std::int64_t row, std::int64_t column,
-                        std::int64_t count) {
-    const int bits = plan_.x.dtype == DType::kInt32 ? 32 : 16;
-    Stretch stretch{x_.At(BytesOf(row * plan_.x_columns + column, bits), TouchedBytes(count, bits)),
-                    weight_scale_.At(group, row, column, count).values};
-    (plan_.bias.values.dtype == DType::kInt32 ? stretch.integer_bias : stretch.float_bias) =
-        bias_.At(group, row, column, count).values;
-    if (plan_.activation_scale.present()) {
-      std::memcpy(&stretch.activation_scale, plan_.activation_scale.values.data + 4 * row, 4);
-    }
-    return stretch;
-  }
-
- private:
-  const Plan& plan_;
-  Reader<4 * kTileColumns> x_;
-  ColumnSource weight_scale_;
-  ColumnSource bias_;
-};
 
 // Some columns of a row of y. Interleaved operands both lie in `activated`.
 struct Tile {
@@ -130,7 +38,10 @@ template <class Loader, SwigluMode kMode>
 HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to, VU32& peak) {
   const Tile tile = arguments;
   const DequantSwigluQuantAttributes attributes = plan.attributes;
-  const std::int64_t ahead = BytesOf(plan.x_columns, Loader::kBits);
+  // The two operands make two streams that each jump from row to row, which hardware does not
+  // foresee. So this is the same column of the next row, or of the one after if rows are short.
+  const std::int64_t row_bytes = BytesOf(plan.x_columns, Loader::kBits);
+  const std::int64_t ahead = row_bytes < 2 * kPrefetchDistance ? 2 * row_bytes : row_bytes;
   VU32 largest = peak;
   for (std::int64_t i = 0; i < tile.count; i += kChunk) {
     Floats s;
@@ -198,24 +109,26 @@ class RowQuantizer {
         quant_scale_(plan.quant_scale),
         quant_offset_(plan.quant_offset) {}
 
-  // Each returns the row's scale.
-  float StaticRow(std::int64_t row) {
+  void StaticRow(std::int64_t row) {
     alignas(64) float t[kTileColumns];
     VU32 unused = hn::Zero(du32);
     ForEachTile(row, [&](const Tile& tile, std::int64_t /*column*/) {
       activate_(plan_, tile, t, unused);
       Write(t, 1, tile.count);
     });
-    return 0;
   }
 
-  float DynamicRow(std::int64_t row, float* u) {
+  // The first half of a dynamic row: fills `u`, and returns the scale.
+  float ActivateRow(std::int64_t row, float* u) {
     VU32 peak = hn::Zero(du32);
     ForEachTile(row, [&](const Tile& tile, std::int64_t column) {
       activate_(plan_, tile, u + column, peak);
     });
-    const float scale =
-        FloatFromBits(hn::GetLane(hn::MaxOfLanes(du32, peak))) / plan_.largest_value;
+    const std::uint32_t peak_bits = hn::GetLane(hn::MaxOfLanes(du32, peak));
+    return FloatFromBits(peak_bits > 0x7F800000 ? 0x7FFFFFFF : peak_bits) / plan_.largest_value;
+  }
+
+  void WriteRow(float* u, float scale) {
     // A multiplication is as good as the division if the reciprocal is a normal number.
     const bool ordinary = scale >= 0x1p-126F && scale <= 0x1p126F;
     for (std::int64_t i = 0; i < plan_.y_columns && !ordinary; i += kChunk) {
@@ -224,7 +137,6 @@ class RowQuantizer {
     for (std::int64_t i = 0; i < plan_.y_columns; i += 2 * kTile) {
       Write(u + i, ordinary ? 1 / scale : 1, std::min(plan_.y_columns - i, 2 * kTile));
     }
-    return scale == scale ? scale : FloatFromBits(0x7FFFFFFF);
   }
 
  private:
@@ -270,9 +182,14 @@ template <Isa>
 void DequantSwigluQuantKernel(const DequantSwigluQuantPlan& plan, const SwigluRows& work,
                               float* row_buffer, std::uint8_t* y, std::uint8_t* scale) {
   target::RowQuantizer quantizer(plan, work, y);
-  const bool dynamic = plan.attributes.quant_mode == QuantMode::kDynamic;
   for (std::int64_t row = work.rows.begin; row < work.rows.end; ++row) {
-    const float value = dynamic ? quantizer.DynamicRow(row, row_buffer) : quantizer.StaticRow(row);
+    float value = 0;
+    if (plan.attributes.quant_mode == QuantMode::kDynamic) {
+      value = quantizer.ActivateRow(row, row_buffer);
+      quantizer.WriteRow(row_buffer, value);
+    } else {
+      quantizer.StaticRow(row);
+    }
     std::memcpy(scale + row * sizeof(value), &value, sizeof(value));
   }
 }
