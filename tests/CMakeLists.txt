@@ -40,3 +40,9 @@ if(LOWBIT_BUILD_COMMAND)
     LOWBIT_COMMAND_FOLDER="$<TARGET_FILE_DIR:lowbit_command>")
   add_dependencies(cli_tests lowbit_command)
 endif()
+
+add_executable(quantize_weights ${PROJECT_SOURCE_DIR}/docs/examples/quantize_weights.cc)
+target_link_libraries(quantize_weights PRIVATE lowbit::lowbit)
+add_test(NAME example COMMAND quantize_weights)
+set_tests_properties(example PROPERTIES
+  PASS_REGULAR_EXPRESSION "1048576 bytes became 139264; the largest error is 0.0020")
