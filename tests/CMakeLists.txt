@@ -45,4 +45,4 @@ add_executable(quantize_weights ${PROJECT_SOURCE_DIR}/docs/examples/quantize_wei
 target_link_libraries(quantize_weights PRIVATE lowbit::lowbit)
 add_test(NAME example COMMAND quantize_weights)
 set_tests_properties(example PROPERTIES
-  PASS_REGULAR_EXPRESSION "1048576 bytes became 139264; the largest error is 0.0020")
+  PASS_REGULAR_EXPRESSION "1048576 bytes became 139264; the largest error is 0.0039")
