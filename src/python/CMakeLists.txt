@@ -1,7 +1,7 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(lowbit_python NB_SUPPRESS_WARNINGS
+nanobind_add_module(lowbit_python NOMINSIZE NB_SUPPRESS_WARNINGS
   convert.cc module.cc operators.cc oracle.cc tools.cc workers.cc)
 set_target_properties(lowbit_python PROPERTIES OUTPUT_NAME _core)
 target_compile_definitions(lowbit_python PRIVATE LOWBIT_VERSION="${PROJECT_VERSION}")

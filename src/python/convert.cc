@@ -112,9 +112,9 @@ TensorSpec ToSpec(std::string_view name, nb::handle dtype, const nb::tuple& shap
 
 TensorView ToView(std::string_view name, nb::handle operand) {
   const auto pair = nb::cast<nb::tuple>(operand);
-  const Memory memory = IsBuffer(pair[0]) ? MemoryOfBuffer(pair[0]) : MemoryOfTensor(pair[0]);
-  TensorSpec spec = {.shape = memory.shape};
-  ReadOption(name, pair[1], spec.dtype);
+  const nb::object array = pair[0];
+  const Memory memory = IsBuffer(array) ? MemoryOfBuffer(array) : MemoryOfTensor(array);
+  TensorSpec spec = {FromName<DType>(ToText(pair[1])).value(), memory.shape};
   RaiseIfFailed(CountElements(name, memory.item_size, spec));
   return {memory.data, spec.byte_size(), spec.dtype, spec.shape};
 }
@@ -138,9 +138,12 @@ internal::NamedCall ToCall(const nb::dict& inputs, const nb::dict& attributes) {
 }
 
 nb::tuple ToTuple(const Shape& shape) {
-  nb::list dims;
-  for (const std::int64_t dim : shape) dims.append(dim);
-  return nb::tuple(dims);
+  auto dims = nb::steal<nb::tuple>(PyTuple_New(shape.rank()));
+  if (!dims.is_valid()) nb::raise_python_error();
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    PyTuple_SET_ITEM(dims.ptr(), axis, nb::int_(shape[axis]).release().ptr());
+  }
+  return dims;
 }
 
 NewArray Allocate(nb::handle allocate, const TensorSpec& spec) {

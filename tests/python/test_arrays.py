@@ -191,18 +191,22 @@ def fake():
         (lambda: np.ones((1,) * 9, np.float32), "rank"),
         (lambda: np.ma.array(np.ones(2, np.float32), mask=[0, 1]), "x has masked elements"),
         (lambda: [[1.0], [1.0, 2.0]], "x cannot be read as an array"),
-        (lambda: "1.5", "x is a str that does not hold numbers"),
+        (lambda: "1.5", "x, of type str, cannot be read as numbers"),
         (lambda: None, "x is missing"),
         (lambda: torch.ones(4, dtype=torch.float64), "x has the type float64"),
         (lambda: torch.ones(4, dtype=torch.complex64).conj(), "x has the type complex64"),
-        (lambda: torch.empty(4, dtype=torch.int4), "no defined layout"),
+        (lambda: torch.empty(4, dtype=torch.int4), "x has the type torch.int4"),
         (lambda: torch.ones(4, device="meta"), r"device meta; move it to the CPU with \.cpu\(\)"),
         (lambda: torch.ones(4).to_sparse(), "sparse_coo"),
+        (lambda: torch.ones(2, 2).to_sparse_csr(), "sparse_csr"),
+        (lambda: torch.ones(2, 2).to_mkldnn(), "mkldnn"),
+        (lambda: torch.nested.nested_tensor([torch.ones(2)]), "nested"),
         (lambda: torch.nested.nested_tensor([torch.ones(2)], layout=torch.jagged), "nested"),
         (freed, "does not hold its own data"),
         (fake, "does not hold its own data"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*(beta state|prototype stage)")
 def test_refusals_name_the_cause(make, cause):
     with pytest.raises(ValueError, match=cause):
         lowbit.cast(make(), dst_type="float16")

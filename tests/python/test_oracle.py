@@ -78,7 +78,7 @@ def test_a_usual_mistake_is_named():
 
 
 def test_judging_nothing_is_no_pass():
-    with pytest.raises((AssertionError, ValueError)):
+    with pytest.raises(AssertionError, match="NOT JUDGED"):
         assert_matches("dynamic_mx_quant", X, {})
 
 

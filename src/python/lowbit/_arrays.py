@@ -52,6 +52,8 @@ def to_operand(name: str, value: Any, src_type: str | None = None) -> Operand:
     """The argument `name`, copied only if it is not dense. `src_type` says what its bytes hold."""
     if type(value) is np.ndarray:
         array, held = _from_numpy(name, value)
+    elif _is_plain_tensor(value):
+        array, held = value, own_name(value.dtype)
     elif is_tensor(value):
         array, held = _from_torch(name, value)
     else:
@@ -90,6 +92,20 @@ def _from_numpy(name: str, array: np.ndarray[Any, Any]) -> Operand:
     return array, held
 
 
+def _is_plain_tensor(value: Any) -> bool:
+    """The usual case, told in the fewest calls into torch. _from_torch is right for any tensor."""
+    torch = sys.modules.get("torch")
+    if torch is None or (type(value) is not torch.Tensor and type(value) is not torch.nn.Parameter):
+        return False
+    try:
+        if not value.is_cpu or value.is_nested or not value.is_contiguous() or value.is_neg():
+            return False
+        end = value.storage_offset() * value.itemsize + value.nbytes
+        return bool(end <= value.untyped_storage().nbytes())
+    except RuntimeError:  # it has no storage
+        return False
+
+
 def _from_torch(name: str, tensor: Any) -> Operand:
     torch = sys.modules["torch"]
     if not tensor.is_cpu:
@@ -100,38 +116,27 @@ def _from_torch(name: str, tensor: Any) -> Operand:
     held = own_name(tensor.dtype)
     if held not in BITS:
         return tensor, held
-    if held == "int4":
-        raise ValueError(f"{name} is torch.int4, which has no defined layout; pass packed uint8")
-    dense = tensor.is_contiguous()
-    if not _has_memory(tensor, tensor.numel() if dense else _span(tensor)):
+    if not _has_memory(tensor):
         raise ValueError(
             f"{name} is a {type(tensor).__name__} that does not hold its own data; it must be a "
             "plain tensor whose storage is allocated"
         )
-    if dense and not tensor.is_neg():  # a negated view leaves the memory as it was
-        return tensor, held
-    tensor = tensor.detach().resolve_neg()
+    tensor = tensor.detach().resolve_neg()  # a negated view has left the memory as it was
     if tensor.element_size() == 1:  # torch cannot copy all of its one-byte types
         tensor = tensor.view(torch.uint8)
     return tensor.contiguous(), held
 
 
-def _span(tensor: Any) -> int:
-    """How many elements of the storage lie from a strided tensor's first to its last."""
-    dims = zip(tensor.shape, tensor.stride(), strict=True)
-    return int(1 + sum((size - 1) * step for size, step in dims))
-
-
-def _has_memory(tensor: Any, span: int) -> bool:
+def _has_memory(tensor: Any) -> bool:
     """Fake tensors, wrappers and parameters whose storage was freed have a shape, but no data."""
+    if tensor.numel() == 0:
+        return True
+    dims = zip(tensor.shape, tensor.stride(), strict=True)
+    last = tensor.storage_offset() + sum((size - 1) * step for size, step in dims)
     try:
         storage = tensor.untyped_storage()
-        if span == 0:
-            return True
-        if type(tensor) is not sys.modules["torch"].Tensor and storage.device.type != "cpu":
-            return False
-        needed = (tensor.storage_offset() + span) * tensor.element_size()
-        return bool(storage.nbytes() >= needed and storage.data_ptr())
+        fits = storage.nbytes() >= (last + 1) * tensor.element_size()
+        return bool(fits and storage.device.type == "cpu" and storage.data_ptr())
     except RuntimeError:
         return False
 
@@ -149,8 +154,8 @@ def _to_numpy(name: str, value: Any) -> np.ndarray[Any, Any]:
         raise ArgumentError(f"{name} cannot be read as an array: {error}") from None
     if array.dtype.kind in "OSU":
         raise ArgumentError(
-            f"{name} is a {type(value).__name__} that does not hold numbers; it must be a numpy "
-            "array, a torch tensor, a number or a list of numbers"
+            f"{name}, of type {type(value).__name__}, cannot be read as numbers; it must be a "
+            "numpy array, a torch tensor, a number or a list of numbers"
         )
     if not isinstance(value, (int, list, tuple, range)) or array.dtype.kind not in "iuf":
         return array

@@ -24,7 +24,8 @@ _ANNOTATIONS: dict[_core.Kind, Any] = {
 }
 
 _COMMON_HELP = """\
-A type is a name, a numpy or torch dtype, or a torch_npu tag. None means the default.
+A mode is a name or a number; the page says which ones go with which type. A type is a name, a
+numpy or torch dtype, or a torch_npu tag. None means the default.
 
 src_type: the type that `{first}` holds, if it is packed uint8.
 threads: how many to use. The result does not depend on it.
@@ -72,9 +73,7 @@ def define(key: str, summary: str, outputs: Any = None) -> Callable[..., Any]:
 
 
 def _help(summary: str, parameters: tuple[_core.Parameter, ...]) -> str:
-    modes = "\n".join(
-        f"{each.name}: {each.choices}; by name or by number." for each in parameters if each.choices
-    )
+    modes = "\n".join(f"{each.name}: {each.choices}." for each in parameters if each.choices)
     paragraphs = [inspect.cleandoc(summary), modes, _COMMON_HELP.format(first=parameters[0].name)]
     return "\n\n".join(filter(None, paragraphs))
 

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ._arrays import Array, Operand, allocate_torch, allocator_like, to_operand
 from ._calls import Binder, binder_of, explain_bytes
 from ._core import generate as generate_into
@@ -82,7 +84,7 @@ def generate(
 
     The result is a torch tensor if `dtype` or `like` is torch's, and otherwise a numpy array.
     """
-    dims = shape if isinstance(shape, Iterable) else (shape,)
+    dims: Any = shape if np.iterable(shape) else (shape,)
     options = {"seed": seed, "values": values, "magnitude": magnitude, "non_finite": non_finite}
     return generate_into(
         type_name("dtype", dtype),

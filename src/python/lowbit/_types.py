@@ -32,7 +32,9 @@ _ALIASES = {
 @functools.lru_cache(maxsize=256)  # numpy takes microseconds to spell a dtype
 def own_name(dtype: Any) -> str:
     """The name of a numpy or torch dtype: ours, if we have the type."""
-    name: str = dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+    name: str = dtype.name if isinstance(dtype, np.dtype) else str(dtype)
+    if name != "torch.int4":  # a placeholder in torch, with no layout
+        name = name.removeprefix("torch.")
     return _ALIASES.get(name, name)
 
 
@@ -43,7 +45,7 @@ def type_name(name: str, value: TypeLike) -> str:
     elif isinstance(value, type):
         found = own_name(np.dtype(value))
     elif isinstance(value, np.dtype) or is_torch_dtype(value):
-        found = own_name(value)
+        found = own_name(value).removeprefix("torch.")
     else:
         found = _from_tag(name, scalar(name, value))
     if found not in BITS:
