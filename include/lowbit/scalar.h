@@ -47,10 +47,11 @@ class Scalar {
                             bool saturate = SaturatesByDefault(kType))
       : bits_(static_cast<Bits>(Encode(kType, value, mode, saturate))) {}
 
-  // From a double or an integer, also with one rounding.
+  // From a double or an integer that a double holds, also with one rounding.
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  constexpr explicit Scalar(Number value)
-      : Scalar(scalar_internal::NarrowToOdd(static_cast<double>(value))) {}
+  constexpr explicit Scalar(Number value, RoundMode mode = DefaultRoundMode(kType),
+                            bool saturate = SaturatesByDefault(kType))
+      : Scalar(scalar_internal::NarrowToOdd(static_cast<double>(value)), mode, saturate) {}
 
   template <DType kSource>
   constexpr explicit Scalar(Scalar<kSource> value, RoundMode mode = DefaultRoundMode(kType),

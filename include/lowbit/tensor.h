@@ -1,7 +1,8 @@
 // Dense row-major tensors: views of the caller's memory, and a tensor that owns its own.
 //
-// A view carries the size of its buffer, so a buffer that is too short is an error and never an
-// overrun. Any alignment will do. 4-bit and 6-bit elements are packed as docs/formats.md says.
+// Like std::span, a view does not keep its data alive. It carries the size of its buffer, so a
+// buffer that is too short is an error and never an overrun. Any alignment will do. 4-bit and 6-bit
+// elements are packed as docs/formats.md says.
 #ifndef LOWBIT_TENSOR_H_
 #define LOWBIT_TENSOR_H_
 
@@ -154,6 +155,10 @@ class TensorView : public tensor_internal::Description {
 
   TensorView(const Tensor& tensor) : Description(tensor), data_(tensor.data()) {}
   TensorView(const MutableTensorView& view) : Description(view), data_(view.data()) {}
+
+  // A temporary would be gone by the next statement.
+  template <class T, std::enable_if_t<std::is_same_v<T, Tensor>, int> = 0>
+  TensorView& operator=(T&&) = delete;
 
   const std::uint8_t* data() const { return holds_scalar_ ? scalar_ : data_; }
 

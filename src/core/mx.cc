@@ -11,7 +11,8 @@ Status MakeMxLayout(const Shape& shape, std::int64_t axis, std::int64_t blocksiz
   AxisSplit split;
   LOWBIT_TRY(SplitAtAxis(shape, "axis", axis, split));
   LOWBIT_REQUIRE(blocksize > 0 && blocksize <= 1024 && blocksize % 32 == 0,
-                 "blocksize is {}; it must be a multiple of 32, at most 1024", blocksize);
+                 "blocksize is {}; it must be a {}multiple of 32, at most 1024", blocksize,
+                 blocksize > 0 ? "" : "positive ");
   layout = {split.outer, split.length, split.inner, blocksize,
             DivideUp(split.length, 2 * blocksize)};
   scale_shape = shape;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <new>
 
 #include "core/buffer.h"
 #include "core/float_state.h"
+#include "core/message.h"
 #include "lowbit/context.h"
 
 namespace lowbit::internal {
@@ -50,6 +53,16 @@ struct Runner {
     });
   }
 
+  // For a round whose first `used` items are computed while the rest are only cleared. Each task
+  // takes a share of both kinds, as work(computed, cleared, task).
+  template <class Work>
+  void RunOnUsed(const Round& round, std::int64_t used, const Work& work) const {
+    Run(round, [&](Range /*items*/, int task) {
+      const Range rest = Round{round.items - used, round.tasks}.RangeOf(task);
+      work(Round{used, round.tasks}.RangeOf(task), Range{used + rest.begin, used + rest.end}, task);
+    });
+  }
+
   // Calls work(range) on ranges of `count` elements that share no cache line of a packed output.
   template <class Work>
   void RunOnElements(std::int64_t count, const Work& work) const {
@@ -65,16 +78,25 @@ class Scratch {
  public:
   Status Allocate(const Round& round, std::int64_t bytes_per_task) {
     stride_ = RoundUp(bytes_per_task, 128);  // no two tasks share a pair of cache lines
-    if (stride_ == 0 || round.tasks == 0) return {};
-    return internal::Allocate("working memory", {DType::kUint8, {round.tasks, stride_}}, memory_);
+    const std::size_t size = round.tasks * stride_;
+    if (size == 0) return {};
+    // Aligned by hand, which is quicker than the allocator's way.
+    memory_.reset(new (std::nothrow) std::uint8_t[size + kAlignment]);
+    LOWBIT_REQUIRE_ELSE(kOutOfMemory, memory_ != nullptr,
+                        "no memory for {} bytes of working memory", size);
+    first_ = memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % kAlignment;
+    return {};
   }
 
-  // Aligned to 64 bytes.
-  std::uint8_t* ForTask(int task) { return memory_.data() + task * stride_; }
+  // Aligned to kAlignment.
+  std::uint8_t* ForTask(int task) { return first_ + task * stride_; }
 
  private:
+  static constexpr std::size_t kAlignment = 64;
+
   std::int64_t stride_ = 0;
-  Tensor memory_;
+  std::uint8_t* first_ = nullptr;
+  std::unique_ptr<std::uint8_t[]> memory_;
 };
 
 }  // namespace lowbit::internal

@@ -28,8 +28,8 @@ struct CountingEnvironment : Eigen::StlThreadEnvironment {
 };
 
 // One call of Run. A helper that wakes up late finds no task left, and Run does not wait for it.
-struct Round {
-  Round(int count, Task task) : count(count), task(task), unfinished(count) {}
+struct Job {
+  Job(int count, Task task) : count(count), task(task), unfinished(count) {}
 
   void Work() {
     for (int index = next++; index < count; index = next++) {
@@ -71,16 +71,16 @@ int ThreadPool::NumWorkers() const { return 1 + (threads_ ? threads_->started : 
 // a nested call cannot deadlock, and a helper that cannot be scheduled is not missed.
 void ThreadPool::Run(int count, Task task) {
   const int helpers = std::min(count, NumWorkers()) - 1;
-  std::shared_ptr<Round> round;
+  std::shared_ptr<Job> job;
   try {
-    if (helpers > 0) round = std::make_shared<Round>(count, task);
-    for (int i = 0; i < helpers; ++i) threads_->pool.Schedule([round] { round->Work(); });
+    if (helpers > 0) job = std::make_shared<Job>(count, task);
+    for (int i = 0; i < helpers; ++i) threads_->pool.Schedule([job] { job->Work(); });
   } catch (const std::bad_alloc&) {
     // Fewer helpers, or none.
   }
-  if (round) {
-    round->Work();
-    round->unfinished.wait();
+  if (job) {
+    job->Work();
+    job->unfinished.wait();
   } else {
     for (int index = 0; index < count; ++index) task(index);
   }

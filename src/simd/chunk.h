@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "simd/instructions.h"
 
@@ -56,6 +57,12 @@ template <class V>
 HWY_INLINE void StoreVector(V v, void* to) {
   const hn::Repartition<std::uint8_t, hn::DFromV<V>> bytes;
   hn::StoreU(hn::BitCast(bytes, v), bytes, static_cast<std::uint8_t*>(to));
+}
+
+HWY_INLINE VF BroadcastFrom(const void* from) {
+  float value;
+  std::memcpy(&value, from, sizeof(value));
+  return hn::Set(df, value);
 }
 
 HWY_INLINE Floats LoadFloats(const void* from) {

@@ -49,7 +49,7 @@ HWY_NOINLINE HWY_FLATTEN void ConvertFrom(Loader load, const Encoding& encoding,
                                           const std::uint8_t* from, std::int64_t count,
                                           std::uint8_t* to) {
   const auto transfer = [&](const auto& encode) { Transfer(load, encode, from, count, to); };
-  if (BitWidth(encoding.dtype) > 8) return WithWideEncoder(encoding, false, transfer);
+  if (BitWidth(encoding.dtype) > 8) return WithWideEncoder(encoding, transfer);
   WithNarrowEncoder(encoding, transfer);
 }
 

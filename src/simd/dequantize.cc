@@ -1,7 +1,8 @@
+// Cuts the matrix into runs, and finds the parameters of each.
 #include "simd/dequantize.h"
 
-#include "simd/encode_wide.h"
 #include "simd/run_parameters.h"
+#include "simd/scale_run.h"
 #include "simd/stream.h"
 
 namespace lowbit::internal::LOWBIT_TARGET {
@@ -9,155 +10,228 @@ namespace {
 
 constexpr std::int64_t kLongestRun = RunParameters::kLongestRun;
 constexpr std::int64_t kLongestStreamedRun = 512;
-// Groups that are a multiple of this are broadcast in the loop; others are spelled out first.
-constexpr std::int64_t kSpan = 16;
-constexpr std::int64_t kShortRow = RunParameters::kShortRow;
+// Rows up to this long are joined into runs.
+constexpr std::int64_t kShortRow = 128;
+// Rows that share more parameters than are kept at a time go in strips, this many together.
+constexpr std::int64_t kStripRows = 16;
 
-// Consecutive elements of one row, and their parameters.
-struct Run {
-  const std::uint8_t* from = nullptr;
-  std::int64_t count = 0;
-  const float* scale = nullptr;
-  const float* offset = nullptr;
-  // Element i uses the parameters ((i + phase) * reciprocal) >> 32, if it has none of its own.
-  std::int64_t phase = 0;
-  std::int64_t reciprocal = 0;
-};
-
-// Adding -0 changes no value, and no zero's sign.
-alignas(64) constexpr auto kNoOffset = [] {
-  std::array<float, kLongestRun> zeros{};
-  zeros.fill(-0.0F);
-  return zeros;
-}();
-
-template <bool kGrouped, class Loader, class Encoder>
-HWY_FLATTEN void ScaleRun(const Dequantization& work, const Run& arguments, std::uint8_t* to) {
-  const Run run = arguments;  // a copy stays in registers
-  Loader load;
-  if constexpr (!std::is_empty_v<Loader>) load.table = &ValueTableOf(work.source.dtype);
-  Encoder encode;
-  if constexpr (!std::is_empty_v<Encoder>) encode = {work.result.saturate, work.drop_negative_zero};
-  constexpr int kStep = BytesOf(kChunk, Loader::kBits);
-  const std::uint8_t* from = run.from;
-  const std::int64_t span_step = kSpan * run.reciprocal;
-  std::int64_t position = run.phase * run.reciprocal;
-  for (std::int64_t i = 0; i < run.count; i += kChunk) {
-    Prefetch<kStep>(from, kPrefetchDistance);
-    Floats x = load(from);
-    if constexpr (kGrouped) {
-      x = MakeFloats([&](int part) {
-        const std::int64_t group = (position + part * kFloatLanes / kSpan * span_step) >> 32;
-        return (x.v[part] + hn::Set(df, run.offset[group])) * hn::Set(df, run.scale[group]);
-      });
-      position += kChunk / kSpan * span_step;
-    } else {
-      x = (x + LoadFloats(run.offset + i)) * LoadFloats(run.scale + i);
+// Walks down the rows, and knows where their parameters start.
+class RowCursor {
+ public:
+  RowCursor(const Dequantization& work, std::int64_t row) : work_(work) {
+    const std::int64_t size = work.group_rows;
+    if (work.paired_rows == 0) {
+      base_ = row / size * work.parameter_columns;
+      left_in_group_ = size - row % size;
+      return;
     }
-    encode(x, to);
-    from += kStep;
-    to += BytesOf(kChunk, Encoder::bits);
+    const std::int64_t within = row % work.paired_rows;
+    const std::int64_t pairs_before = row / work.paired_rows * DivideUp(work.paired_rows, 2 * size);
+    base_ = (pairs_before + within / size / 2) * work.parameter_columns + within / size % 2;
+    left_in_group_ = std::min(size - within % size, work.paired_rows - within);
+    left_after_group_ = work.paired_rows - within - left_in_group_;
   }
-}
 
-auto* ChooseLoop(const Dequantization& work, bool grouped) {
-  return WithNarrowLoader(work.source.dtype, [&]<class Loader>(Loader /*load*/) {
-    return WithWideEncoder(work.result, false, [&]<class Encoder>(Encoder /*encode*/) {
-      return grouped ? &ScaleRun<true, Loader, Encoder> : &ScaleRun<false, Loader, Encoder>;
-    });
-  });
-}
+  std::int64_t base() const { return base_; }
+  // The rows that share these parameters, this one included.
+  std::int64_t left_in_group() const { return left_in_group_; }
+
+  HWY_INLINE void Advance(std::int64_t rows) {
+    left_in_group_ -= rows;
+    if (left_in_group_ > 0) return;
+    left_in_group_ = work_.group_rows;
+    if (work_.paired_rows == 0) {
+      base_ += work_.parameter_columns;
+      return;
+    }
+    const bool pair_ends = base_ % 2 == 1 || left_after_group_ == 0;
+    base_ = pair_ends ? (base_ & ~1) + work_.parameter_columns : base_ + 1;
+    if (left_after_group_ == 0) left_after_group_ = work_.paired_rows;
+    left_in_group_ = std::min(left_in_group_, left_after_group_);
+    left_after_group_ -= left_in_group_;
+  }
+
+ private:
+  const Dequantization& work_;
+  std::int64_t base_;
+  std::int64_t left_in_group_;
+  std::int64_t left_after_group_ = 0;
+};
 
 class Dequantizer {
  public:
   Dequantizer(const Dequantization& work, Range range, std::uint8_t* result)
       : work_(work),
+        range_(range),
+        result_(result),
         source_bits_(BitWidth(work.source.dtype)),
         result_bits_(BitWidth(work.result.dtype)),
         // A row with one group may as well have a longer one.
-        group_(work.group_columns >= work.columns ? RoundUp(work.columns, kSpan)
+        group_(work.group_columns >= work.columns ? RoundUp(work.columns, kGroupUnit)
                                                   : work.group_columns),
         reciprocal_(group_ <= kLongestRun ? (std::int64_t{1} << 32) / group_ + 1 : 0),
-        loop_(ChooseLoop(work, group_ % kSpan == 0)),
+        grouped_(group_ % kGroupUnit == 0 && work.columns > kShortRow),
+        scale_run_(ChooseScaleRun(work, grouped_)),
+        rows_(work, range.begin / work.columns),
         reader_(work.source),
-        writer_(result + BytesOf(range.begin, result_bits_),
-                BytesOf(range.end - range.begin, result_bits_),
-                WorthStreaming(BytesOf(work.source.count, source_bits_ + result_bits_))),
-        scale_(work.scale, work.columns),
-        offset_(work.offset, work.columns) {}
+        writer_(WorthStreaming(BytesOf(work.source.count, source_bits_ + result_bits_))),
+        scale_(work.scale, Reach(work), work.paired_rows != 0),
+        offset_(work.offset, Reach(work), false) {}
 
-  // `count` elements from `first` on, which is `column` of a row whose parameters start at `base`.
-  // If each column has its own, they may run on into further short rows that share them.
+  void DequantizeRange() {
+    const std::int64_t columns = work_.columns;
+    const bool in_strips = group_ == 1 && columns > RunParameters::kCapacity;
+    std::int64_t column = range_.begin % columns;
+    for (std::int64_t first = range_.begin; first < range_.end; column = 0) {
+      const std::int64_t left = range_.end - first;
+      MoveWriter(first, left);
+      if (column == 0 && columns <= kShortRow && left >= columns) {
+        first += ShortRows(first, left / columns);
+      } else if (column == 0 && in_strips && left >= columns) {
+        first += Strips(first, std::min({left / columns, rows_.left_in_group(), kStripRows}));
+      } else {
+        const std::int64_t count = std::min(columns - column, left);
+        RowPart(first, count, column, kPrefetchDistance);
+        rows_.Advance(1);
+        first += count;
+      }
+    }
+  }
+
+ private:
+  // Parameters that later rows will use too are widened in bulk.
+  static std::int64_t Reach(const Dequantization& work) {
+    if (work.paired_rows != 0) return std::min(work.columns, RunParameters::kCapacity);
+    return work.group_rows > 1 ? RunParameters::kCapacity : kLongestRun;
+  }
+
+  HWY_INLINE void MoveWriter(std::int64_t first, std::int64_t count) {
+    writer_.MoveTo(result_ + BytesOf(first, result_bits_), BytesOf(count, result_bits_));
+  }
+
+  // Calls use(parameters, their place in `run`) for the scale and for any offset.
+  template <class Use>
+  HWY_INLINE void ForBoth(Run& run, Use use) {
+    use(scale_, run.scale);
+    if (work_.offset.count > 0) use(offset_, run.offset);
+  }
+
+  HWY_INLINE void Finish(std::int64_t first, Run& run) {
+    run.from = reader_.At(BytesOf(first, source_bits_), TouchedBytes(run.count, source_bits_));
+    scale_run_(work_, run, writer_.Reserve(TouchedBytes(run.count, result_bits_)));
+    writer_.Commit(BytesOf(run.count, result_bits_));
+  }
+
+  // `count` elements of the current row from `first` on, which is its `column`.
   HWY_INLINE void RowPart(std::int64_t first, std::int64_t count, std::int64_t column,
-                          std::int64_t base) {
+                          std::int64_t lookahead) {
     const std::int64_t longest = writer_.streaming() ? kLongestStreamedRun : kLongestRun;
-    Run run{.offset = kNoOffset.data(), .reciprocal = reciprocal_};
+    Run run{.reciprocal = reciprocal_, .lookahead = lookahead};
     for (const std::int64_t end = first + count; first < end;) {
       run.count = std::min(end - first, longest);
-      FindParameters(column, base, run);
-      run.from = reader_.At(BytesOf(first, source_bits_), TouchedBytes(run.count, source_bits_));
-      loop_(work_, run, writer_.Reserve(TouchedBytes(run.count, result_bits_)));
-      writer_.Commit(BytesOf(run.count, result_bits_));
+      FindParameters(column, run);
+      Finish(first, run);
       first += run.count;
       column += run.count;
     }
   }
 
- private:
   // May shorten the run.
-  HWY_INLINE void FindParameters(std::int64_t column, std::int64_t base, Run& run) {
-    const auto each = [&](auto find) {
-      run.scale = find(scale_);
-      if (work_.offset.count > 0) run.offset = find(offset_);
-    };
+  HWY_INLINE void FindParameters(std::int64_t column, Run& run) {
+    const std::int64_t base = rows_.base();
     if (group_ == 1) {
-      return each([&](RunParameters& p) {
-        const auto part = [&](std::int64_t from, std::int64_t count) {
-          return work_.paired_rows != 0 ? p.EveryOther(base + 2 * from, count)
-                                        : p.At(base + from, count);
-        };
-        const std::int64_t columns = work_.columns;
-        if (column + run.count <= columns) return part(column, run.count);
-        const std::int64_t phase = column % columns;
-        return p.Repeated(base, columns, phase + run.count, [&] { return part(0, columns); }) +
-               phase;
+      return ForBoth(run, [&](RunParameters& from, const float*& to) {
+        to = from.At(base, column, run.count);
       });
     }
-    const std::int64_t first = base + column / group_;
     run.phase = column % group_;
-    if (group_ % kSpan == 0) {
-      if (run.phase % kSpan != 0) run.count = std::min(run.count, kSpan - run.phase % kSpan);
+    if (grouped_) {
+      const std::int64_t into_unit = run.phase % kGroupUnit;
+      if (into_unit != 0) run.count = std::min(run.count, kGroupUnit - into_unit);
       if (reciprocal_ == 0) run.count = std::min(run.count, group_ - run.phase);
     }
-    const std::int64_t last = run.phase + run.count - 1;
+    // A grouped loop reads parameters to the end of its last chunk.
+    const std::int64_t last = run.phase + (grouped_ ? RoundUp(run.count, kChunk) : run.count) - 1;
     const std::int64_t groups = 1 + (reciprocal_ != 0 ? last * reciprocal_ >> 32 : last >= group_);
-    if (group_ % kSpan == 0) return each([&](RunParameters& p) { return p.At(first, groups); });
-    each([&](RunParameters& p) {
-      return p.SpelledOut(first, groups, group_, run.phase, run.count);
+    ForBoth(run, [&](RunParameters& from, const float*& to) {
+      to = from.At(base, column / group_, groups);
+      if (grouped_) return;
+      from.SpellGroups(to, group_, run.phase, {0, run.count});
+      from.EndAt(run.count);
+      to = from.spelled_out();
     });
   }
 
+  // These two take whole rows, and return how many elements those have.
+  std::int64_t Strips(std::int64_t first, std::int64_t rows) {
+    const std::int64_t columns = work_.columns;
+    for (std::int64_t column = 0; column < columns; column += RunParameters::kCapacity) {
+      const std::int64_t count = std::min(columns - column, RunParameters::kCapacity);
+      for (std::int64_t start = first + column; start < first + rows * columns; start += columns) {
+        MoveWriter(start, count);
+        RowPart(start, count, column,
+                rows > 1 ? BytesOf(rows * columns, source_bits_) : kPrefetchDistance);
+      }
+    }
+    rows_.Advance(rows);
+    return rows * columns;
+  }
+
+  HWY_FLATTEN std::int64_t ShortRows(std::int64_t first, std::int64_t rows) {
+    const std::int64_t columns = work_.columns;
+    const std::int64_t run_rows = kLongestRun / columns;
+    const std::int64_t groups = DivideUp(columns, group_);
+    const VI32 wrap = RunParameters::WrapAround(columns);
+    Run run{.lookahead = kPrefetchDistance};
+    std::int64_t spelled_base = -1;  // of the one group that the previous run lay in
+    for (std::int64_t row = 0; row < rows; row += run_rows) {
+      const std::int64_t taken = std::min(run_rows, rows - row);
+      run.count = taken * columns;
+      const std::int64_t only_base = rows_.left_in_group() >= taken ? rows_.base() : -1;
+      for (std::int64_t done = 0; done < taken;) {
+        const std::int64_t sharing = std::min(rows_.left_in_group(), taken - done);
+        const Range part{done * columns, (done + sharing) * columns};
+        ForBoth(run, [&](RunParameters& from, const float*& to) {
+          if (only_base >= 0 && only_base == spelled_base) return;
+          const float* values = from.At(rows_.base(), 0, groups);
+          group_ == 1 ? from.SpellRows(values, columns, wrap, part)
+                      : from.SpellGroups(values, group_, 0, part);
+          if (part.end == run.count) from.EndAt(run.count);
+          to = from.spelled_out();
+        });
+        rows_.Advance(sharing);
+        done += sharing;
+      }
+      spelled_base = only_base;
+      Finish(first + row * columns, run);
+    }
+    return rows * columns;
+  }
+
   const Dequantization& work_;
+  Range range_;
+  std::uint8_t* result_;
   int source_bits_;
   int result_bits_;
   std::int64_t group_;
   std::int64_t reciprocal_;  // of the group; 0 for one so long that runs stop at its end
-  void (*loop_)(const Dequantization&, const Run&, std::uint8_t*);
+  bool grouped_;
+  ScaleRunFunction scale_run_;
+  RowCursor rows_;
   Reader<kLongestRun> reader_;
   Writer writer_;
   RunParameters scale_;
   RunParameters offset_;
 };
 
-// Joins rows where that moves no parameter, so that short rows do not mean short runs.
+// Joins rows where that moves no parameter. After it, only groups of one column span several rows.
 Dequantization WithLongRows(Dequantization work) {
   if (work.paired_rows != 0) return work;
   if (work.parameter_columns == 1) {
     work.group_columns = work.columns = work.columns * work.group_rows;
     work.group_rows = 1;
   }
-  const bool regular = work.group_columns % kSpan == 0 || work.columns <= kShortRow;
-  if (regular && work.group_rows == 1 &&
+  if (work.group_columns % kGroupUnit == 0 && work.group_rows == 1 &&
       work.columns == work.group_columns * work.parameter_columns) {
     work.columns = work.source.count;
     work.parameter_columns = work.scale.count;
@@ -165,44 +239,11 @@ Dequantization WithLongRows(Dequantization work) {
   return work;
 }
 
-// The index of the first parameter of a row, and how many rows from it on share that.
-struct RowGroup {
-  std::int64_t base;
-  std::int64_t rows;
-};
-
-HWY_INLINE RowGroup GroupOfRow(const Dequantization& work, std::int64_t row) {
-  const std::int64_t size = work.group_rows;
-  if (work.paired_rows == 0) {
-    if (size == 1) return {row * work.parameter_columns, 1};
-    return {row / size * work.parameter_columns, size - row % size};
-  }
-  const std::int64_t within = row % work.paired_rows;
-  const std::int64_t block = within / size;
-  const std::int64_t pair =
-      row / work.paired_rows * DivideUp(work.paired_rows, 2 * size) + block / 2;
-  return {pair * work.parameter_columns + block % 2,
-          std::min(size - within % size, work.paired_rows - within)};
-}
-
 }  // namespace
 
 void Dequantize(const Dequantization& work, Range range, std::uint8_t* result) {
   const Dequantization joined = WithLongRows(work);
-  Dequantizer dequantizer(joined, range, result);
-  std::int64_t row = range.begin / joined.columns;
-  std::int64_t column = range.begin % joined.columns;
-  const bool short_rows = joined.group_columns == 1 && joined.columns <= kShortRow;
-  RowGroup group{};
-  for (std::int64_t first = range.begin; first < range.end; column = 0) {
-    if (group.rows == 0) group = GroupOfRow(joined, row);
-    const std::int64_t rows = short_rows ? group.rows : 1;
-    const std::int64_t count = std::min(rows * joined.columns - column, range.end - first);
-    dequantizer.RowPart(first, count, column, group.base);
-    first += count;
-    row += rows;
-    group.rows -= rows;
-  }
+  Dequantizer(joined, range, result).DequantizeRange();
 }
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

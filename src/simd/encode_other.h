@@ -12,7 +12,7 @@ struct IntegerEncoder {
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
     const Floats x = AsFloats(chunk);
     const auto round = [](VF v) {
-      return RoundToInt32(hn::IfThenElseZero(v == v, AtMost(v, hn::Set(df, 127.0F))));
+      return RoundToInt32(hn::IfThenZeroElse(hn::IsNaN(v), AtMost(v, hn::Set(df, 127.0F))));
     };
     const auto pack = [&](VF a, VF b) { return hn::BitCast(du16, PackSigned(round(a), round(b))); };
     VU8 codes = Collect<4>(PackSigned(pack(x.v[0], x.v[1]), pack(x.v[2], x.v[3])));

@@ -95,11 +95,10 @@ struct HalfEncoder {
 
 // Returns use(encoder).
 template <class Use>
-HWY_INLINE auto WithWideEncoder(const Encoding& encoding, bool drop_negative_zero, Use use) {
+HWY_INLINE auto WithWideEncoder(const Encoding& encoding, Use use) {
   if (encoding.dtype == DType::kFloat32) return use(Float32Encoder());
-  return encoding.dtype == DType::kFloat16
-             ? use(HalfEncoder<DType::kFloat16>{encoding.saturate, drop_negative_zero})
-             : use(HalfEncoder<DType::kBFloat16>{encoding.saturate, drop_negative_zero});
+  return encoding.dtype == DType::kFloat16 ? use(HalfEncoder<DType::kFloat16>{encoding.saturate})
+                                           : use(HalfEncoder<DType::kBFloat16>{encoding.saturate});
 }
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

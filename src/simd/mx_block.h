@@ -45,7 +45,8 @@ class MxScaler {
   HWY_INLINE VI32 Cuts(VI32 peaks, VI32 codes, VI32& general) const {
     const auto zeroed = Zeroed(peaks, codes);
     const VI32 cuts = hn::ShiftLeft<7>(codes) + hn::Set(di32, cut_at_code_0_);
-    const auto unfit = hn::Or(cuts<hn::Set(di32, 127), codes> hn::Set(di32, largest_quick_code_));
+    const auto unfit =
+        hn::Or(hn::Lt(cuts, hn::Set(di32, 127)), hn::Gt(codes, hn::Set(di32, largest_quick_code_)));
     general = general | hn::VecFromMask(di32, hn::AndNot(zeroed, unfit));
     return hn::IfThenElse(zeroed, hn::Set(di32, 0x7FFF), cuts);
   }

@@ -11,12 +11,11 @@ namespace {
 constexpr std::int64_t kBatchElements = 2048;
 constexpr std::int64_t kBatchBlocks = kBatchElements / 32;
 
-// The part of one row that lies in a batch. Its blocks include the one that pads an odd count.
+// Consecutive elements of a batch, of whose blocks only the last may be short.
 struct Segment {
   std::int64_t offset;  // in elements, from the start of the batch
   std::int64_t count;
   std::int64_t first_block;
-  std::int64_t blocks;
 };
 
 struct Batch {
@@ -27,6 +26,8 @@ struct Batch {
   int segment_count = 0;
   std::int64_t elements = 0;
   std::int64_t blocks = 0;
+  std::int64_t scales = 0;
+  std::uint64_t padding = 0;  // a bit for each of the scales that pads a row's odd count
 };
 
 template <class Loader>
@@ -47,7 +48,7 @@ class RowQuantizer {
       blocksize_ == 32 ? FoldBlocks(segment, from, 32) : FoldBlocks(segment, from, blocksize_);
     }
     const bool quick = FindScales(batch.blocks);
-    std::memcpy(mxscale, codes_, batch.blocks);
+    WriteScales(batch, mxscale);
     if (!quick || !EncodeQuickly(batch, x, y)) EncodeGenerally(batch, x, y);
   }
 
@@ -62,7 +63,7 @@ class RowQuantizer {
   HWY_INLINE void FoldBlocks(const Segment& segment, const std::uint8_t* from,
                              std::int64_t blocksize) {
     Magnitudes* next = folded_ + segment.first_block;
-    Magnitudes* const end = next + segment.blocks;
+
     std::int64_t left = segment.count;
     for (; left >= blocksize; left -= blocksize, from += blocksize * kBytes) {
       Magnitudes largest = LoadMagnitudes(kTag, from);
@@ -72,13 +73,24 @@ class RowQuantizer {
       }
       *next++ = largest;
     }
-    for (; next != end; ++next) {
-      Magnitudes largest = hn::Zero(kTag);
-      for (; left > 0; left -= kLanes, from += kChunk) {
-        const auto present = hn::FirstN(kTag, std::min(left, kLanes));
-        largest = hn::Max(largest, hn::IfThenElseZero(present, LoadMagnitudes(kTag, from)));
-      }
-      *next = largest;
+    if (left == 0) return;
+    Magnitudes largest = hn::Zero(kTag);
+    for (; left > 0; left -= kLanes, from += kChunk) {
+      const auto present = hn::FirstN(kTag, std::min(left, kLanes));
+      largest = hn::Max(largest, hn::IfThenElseZero(present, LoadMagnitudes(kTag, from)));
+    }
+    *next = largest;
+  }
+
+  HWY_INLINE void WriteScales(const Batch& batch, std::uint8_t* mxscale) const {
+    if (batch.padding == 0) {
+      std::memcpy(mxscale, codes_, batch.blocks);
+      return;
+    }
+    const std::uint8_t* code = codes_;
+    for (std::int64_t i = 0; i < batch.scales; i += 2) {
+      mxscale[i] = *code++;
+      mxscale[i + 1] = (batch.padding >> i & 2) != 0 ? 0 : *code++;
     }
   }
 
@@ -177,6 +189,7 @@ class BatchCursor {
     pair_in_row_ = pairs.begin % row_pairs_;
     pairs_left_ = pairs.end - pairs.begin;
     batch_pairs_ = kBatchElements / pair_length_;
+    whole_blocks_ = length_ % layout.blocksize == 0;
   }
 
   std::int64_t FirstElementOf(std::int64_t pair) const {
@@ -185,14 +198,21 @@ class BatchCursor {
 
   HWY_INLINE bool Next(Batch& batch) {
     batch.segment_count = 0;
-    batch.elements = batch.blocks = 0;
+    batch.elements = batch.blocks = batch.scales = batch.padding = 0;
     for (std::int64_t room = std::min(batch_pairs_, pairs_left_); room > 0;) {
       const std::int64_t pairs = std::min(room, row_pairs_ - pair_in_row_);
       const std::int64_t count =
           std::min(pairs * pair_length_, length_ - pair_in_row_ * pair_length_);
-      batch.segments[batch.segment_count++] = {batch.elements, count, batch.blocks, 2 * pairs};
+      if (batch.segment_count > 0 && whole_blocks_) {
+        batch.segments[0].count += count;
+      } else {
+        batch.segments[batch.segment_count++] = {batch.elements, count, batch.blocks};
+      }
+      const std::int64_t padded = pairs * pair_length_ - count >= pair_length_ / 2 ? 1 : 0;
       batch.elements += count;
-      batch.blocks += 2 * pairs;
+      batch.blocks += 2 * pairs - padded;
+      batch.scales += 2 * pairs;
+      batch.padding |= static_cast<std::uint64_t>(padded) << (batch.scales - 1);
       pair_in_row_ = pair_in_row_ + pairs == row_pairs_ ? 0 : pair_in_row_ + pairs;
       pairs_left_ -= pairs;
       room -= pairs;
@@ -207,6 +227,7 @@ class BatchCursor {
   std::int64_t pair_in_row_;
   std::int64_t pairs_left_;
   std::int64_t batch_pairs_;
+  bool whole_blocks_;
 };
 
 template <class Loader>
@@ -221,7 +242,7 @@ HWY_NOINLINE void QuantizeRows(const MxQuantization& quantization, const Element
                 WorthStreaming(BytesOf(x.count, Loader::kBits + bits)));
   RowQuantizer<Loader> quantizer(quantization, layout.blocksize);
   mxscale += 2 * pairs.begin;
-  for (Batch batch; cursor.Next(batch); first += batch.elements, mxscale += batch.blocks) {
+  for (Batch batch; cursor.Next(batch); first += batch.elements, mxscale += batch.scales) {
     // A segment that ends within a chunk runs over into the next, which is written after it.
     const Segment& last = batch.end()[-1];
     const auto touched = [&](int width) {

@@ -11,77 +11,83 @@ namespace lowbit::internal::LOWBIT_TARGET {
 class RunParameters {
  public:
   static constexpr std::int64_t kLongestRun = 1024;
-  // Rows up to this long that share their parameters are joined into runs.
-  static constexpr std::int64_t kShortRow = 256;
+  static constexpr std::int64_t kCapacity = 4096;
 
-  // A row that fits is kept whole, for the rows after it.
-  RunParameters(const Elements& values, std::int64_t columns)
-      : values_(values),
-        reach_(columns <= kCapacity ? kCapacity : kLongestRun),
-        window_(values, reach_) {}
+  // It widens `reach` values at a time. `paired` values are every other byte of an e8m0 tensor.
+  RunParameters(const Elements& values, std::int64_t reach, bool paired)
+      : values_(values), reach_(reach), paired_(paired), window_(values, reach) {}
 
-  HWY_INLINE const float* At(std::int64_t first, std::int64_t count) {
-    return window_.At(first, count);
+  // `count` values, from number `column` of the row of them that starts at `base`.
+  HWY_INLINE const float* At(std::int64_t base, std::int64_t column, std::int64_t count) {
+    return paired_ ? EveryOther(base + 2 * column, count) : window_.At(base + column, count);
   }
 
-  // One for each element, from groups of `size`; the run starts `phase` elements into the first.
-  const float* SpelledOut(std::int64_t first, std::int64_t groups, std::int64_t size,
-                          std::int64_t phase, std::int64_t count) {
-    const float* values = window_.At(first, groups);
-    std::int64_t start = 0;
-    for (std::int64_t end = size - phase; start < count; start = end, end += size) {
-      const VF value = hn::Set(df, *values++);
-      for (std::int64_t i = start; i < std::min(end, count); i += kFloatLanes) {
+  // The rest give each element of a run a value of its own, in spelled_out().
+  const float* spelled_out() const { return spelled_out_; }
+
+  // For the elements `part`: groups of `size`, of whose first `phase` elements lie before them.
+  HWY_INLINE void SpellGroups(const float* values, std::int64_t size, std::int64_t phase,
+                              Range part) {
+    for (std::int64_t end = part.begin + size - phase; part.begin < part.end; end += size) {
+      const VF value = BroadcastFrom(values++);
+      for (std::int64_t i = part.begin; i < std::min(end, part.end); i += kFloatLanes) {
         StoreVector(value, spelled_out_ + i);
       }
+      part.begin = end;
     }
-    StoreFloats(Splat(0), spelled_out_ + count);
-    return spelled_out_;
   }
 
-  // Every other e8m0 code, from byte `first` on.
-  const float* EveryOther(std::int64_t first, std::int64_t count) {
+  // For the elements `part`: one row of `columns` values, again and again. `wrap` is WrapAround's.
+  HWY_INLINE void SpellRows(const float* values, std::int64_t columns, VI32 wrap, Range part) {
+    if (columns <= kFloatLanes) {
+      const VF rows = hn::TableLookupLanes(LoadVector(df, values), hn::IndicesFromVec(df, wrap));
+      const std::int64_t step = static_cast<int>(kFloatLanes) / static_cast<int>(columns) * columns;
+      for (std::int64_t i = part.begin; i < part.end; i += step)
+        StoreVector(rows, spelled_out_ + i);
+      return;
+    }
+    for (std::int64_t start = part.begin; start < part.end; start += columns) {
+      for (std::int64_t i = 0; i < columns; i += kFloatLanes) {
+        StoreVector(LoadVector(df, values + i), spelled_out_ + start + i);
+      }
+    }
+  }
+
+  // Each lane's number modulo `columns`.
+  HWY_INLINE static VI32 WrapAround(std::int64_t columns) {
+    const VF lanes = hn::Iota(df, 0);
+    const VF period = hn::Set(df, static_cast<float>(columns));
+    return RoundToInt32(lanes - hn::Floor(lanes / period) * period);
+  }
+
+  // Ends a run of `count`: the rest of its last chunk is read too.
+  HWY_INLINE void EndAt(std::int64_t count) { StoreFloats(Splat(0), spelled_out_ + count); }
+
+ private:
+  HWY_INLINE const float* EveryOther(std::int64_t first, std::int64_t count) {
     if (first >= held_.begin && first + 2 * count <= held_.end && (first - held_.begin) % 2 == 0) {
-      return spelled_out_ + (first - held_.begin) / 2;
+      return unpaired_ + (first - held_.begin) / 2;
     }
     count = std::min(reach_, (values_.count - first + 1) / 2);
     held_ = {first, first + 2 * count};
-    Reader<2 * kCapacity> reader(values_);
+    Reader<2 * kCapacity> reader(values_.data, values_.count);
     const std::uint8_t* pairs = reader.At(first, TouchedBytes(count, 16));
-    for (std::int64_t i = 0; i < count; i += kFloatLanes) {
+    std::int64_t i = 0;
+    for (; i < count; i += kFloatLanes) {
       const VU32 both = hn::PromoteTo(du32, LoadVector(kPerFloat<std::uint16_t>, pairs + 2 * i));
-      StoreVector(DecodeE8M0(both & hn::Set(du32, 0xFF)), spelled_out_ + i);
+      StoreVector(DecodeE8M0(both & hn::Set(du32, 0xFF)), unpaired_ + i);
     }
-    StoreFloats(Splat(0), spelled_out_ + count);
-    return spelled_out_;
+    StoreFloats(Splat(0), unpaired_ + i);
+    return unpaired_;
   }
-
-  // A short row that `find` gives, again and again for `count` values; `first` identifies it.
-  template <class Find>
-  HWY_INLINE const float* Repeated(std::int64_t first, std::int64_t columns, std::int64_t count,
-                                   Find find) {
-    if (first != repeated_first_) {
-      std::memcpy(repeated_, find(), RoundUp(columns, kChunk) * sizeof(float));
-      repeated_first_ = first;
-      repeated_count_ = columns;
-    }
-    for (; repeated_count_ < count; repeated_count_ *= 2) {
-      std::memcpy(repeated_ + repeated_count_, repeated_, repeated_count_ * sizeof(float));
-    }
-    return repeated_;
-  }
-
- private:
-  static constexpr std::int64_t kCapacity = 4096;
 
   Elements values_;
   std::int64_t reach_;
-  Window<kCapacity> window_;
+  bool paired_;
   Range held_;
-  std::int64_t repeated_first_ = -1;
-  std::int64_t repeated_count_ = 0;
-  alignas(64) float spelled_out_[kCapacity + kChunk];
-  alignas(64) float repeated_[2 * (kLongestRun + kShortRow)];
+  Window<kCapacity> window_;
+  alignas(64) float unpaired_[kCapacity + kChunk];
+  alignas(64) float spelled_out_[kLongestRun + kChunk];
 };
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

@@ -15,12 +15,10 @@ class Window {
  public:
   // It widens `reach` values at a time: at least as many as are ever asked for.
   explicit Window(const Elements& elements, std::int64_t reach = kCapacity)
-      : elements_(elements),
-        reach_(reach),
-        in_place_(BitWidth(elements.dtype) == 32 &&
-                  reinterpret_cast<std::uintptr_t>(elements.data) % sizeof(float) == 0) {}
+      : elements_(elements), reach_(reach), in_place_(BitWidth(elements.dtype) == 32) {}
 
-  // `count` values from `first` on, readable to the end of their last chunk.
+  // `count` values from `first` on, readable to the end of their last chunk. They may be the
+  // tensor's own, at any alignment, so they are for LoadFloats and BroadcastFrom alone.
   HWY_INLINE const float* At(std::int64_t first, std::int64_t count) {
     if (first >= held_.begin && first + count <= held_.end) return values_ + (first - held_.begin);
     if (in_place_ && first + ((count + kChunk - 1) & -kChunk) <= elements_.count) {

@@ -15,6 +15,9 @@ using ::testing::ElementsAre;
 using testing::FailsWith;
 using testing::IsRefused;
 
+static_assert(std::is_assignable_v<TensorView&, Tensor&> &&
+              !std::is_assignable_v<TensorView&, Tensor>);
+
 TEST(TensorView, IsMadeFromContainersScalarsAndPointers) {
   const std::vector<BFloat16> values(6);
   const std::int32_t plain[] = {1, 2, 3};

@@ -44,6 +44,7 @@ TEST(Scalar, RoundsADoubleOnce) {
   EXPECT_EQ(Float16(1 + 0x1p-11 + 0x1p-40).bits(), 0x3C01);  // a tie, if taken to float first
   EXPECT_EQ(Float16(1 + 0x1p-11).bits(), 0x3C00);
   EXPECT_EQ(BFloat16(0x1p-134 + 0x1p-170).bits(), 1);
+  EXPECT_EQ(BFloat16(1 + 1e-10, RoundMode::kCeil).bits(), 0x3F81);
   EXPECT_EQ(BFloat16(-1e-300).bits(), 0x8000);
   EXPECT_EQ(BFloat16(1e300).bits(), 0x7F80);
   EXPECT_EQ(BFloat16(std::nan("")).bits(), 0x7FFF);

@@ -44,6 +44,18 @@ TEST_P(AntiQuantizeTest, GivesTheReferenceBytes) {
   });
 }
 
+// The second worker starts within a group, and its last run ends within a chunk at the end of
+// parameters that are read in place.
+TEST_P(AntiQuantizeTest, ReadsNoParameterPastTheLast) {
+  for (std::int64_t n = 2 * 4096 - 64; n < 2 * 4096 + 64; n += 2) {
+    TestCall call("anti_quantize");
+    call.Input("src", {kInt8, {2, n}}, {}).Input("scale", {kFloat32, {2, DivideUp(n, 32)}}, {});
+    call.Set("policy", kPerGroup).Set("group_size", std::int64_t{32});
+    std::vector<Tensor> outputs;
+    ASSERT_TRUE(RunsAlike(call, GetParam(), outputs));
+  }
+}
+
 TEST_P(AntiQuantizeTest, GivesTheDocumentedExamples) {
   const auto first = [](DType source, float value, const TensorView& scale,
                         const TensorView& offset, DType result) {

@@ -17,8 +17,8 @@ using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
 using Placement = GuardedBuffer::Placement;
 
-// Splits even the smallest call. With 7 workers the tasks run backwards on the calling thread,
-// which shows a task that writes past its share without depending on timing.
+// Splits even the smallest call. With more than 2 workers the tasks run backwards on the calling
+// thread, which shows a task that writes past its share without depending on timing.
 class EagerExecutor final : public Executor {
  public:
   explicit EagerExecutor(int workers) : workers_(workers) {}
@@ -45,7 +45,8 @@ struct Conditions {
 
 constexpr Conditions kConditions[] = {
     {"1 worker, at the end of a page, prefilled with FF", Placement::kAtEnd, 0xFF, 1},
-    {"2 workers, aligned, prefilled with 00", Placement::kAtStart, 0x00, 2},
+    {"2 workers, at the end of a page, prefilled with 00", Placement::kAtEnd, 0x00, 2},
+    {"3 workers, at the start of a page, prefilled with 00", Placement::kAtStart, 0x00, 3},
     {"7 workers, unaligned, prefilled with FF", Placement::kUnaligned, 0xFF, 7},
 };
 

@@ -45,7 +45,8 @@ class TestCall {
 };
 
 // Runs the call on `isa` in guarded buffers: aligned, unaligned and against the end of a page, with
-// outputs prefilled with 00 and FF, and with 1, 2 and 7 workers. All must give the same `outputs`.
+// outputs prefilled with 00 and FF, and with 1, 2, 3 and 7 workers. All must give the same
+// `outputs`.
 ::testing::AssertionResult RunsAlike(const TestCall& call, Isa isa, std::vector<Tensor>& outputs);
 
 // RunsAlike, and the outputs are byte for byte those of the path `model`.

@@ -85,16 +85,15 @@ auto* ChooseActivation(SwigluMode mode) {
 auto* ChooseActivation(const Plan& plan) {
   SwigluMode mode = plan.attributes.swiglu_mode;
   // Along an inner axis it is rows that are interleaved, and OperandsOf sees to that.
-  if (mode == SwigluMode::kInterleaved && plan.x_columns == plan.y_columns)
-    mode = SwigluMode::kClamped;
+  if (mode == SwigluMode::kInterleaved && plan.SplitsInnerAxis()) mode = SwigluMode::kClamped;
   if (plan.x.dtype == DType::kInt32) return ChooseActivation<Int32Loader>(mode);
   return plan.x.dtype == DType::kFloat16 ? ChooseActivation<Float16Loader>(mode)
                                          : ChooseActivation<BFloat16Loader>(mode);
 }
 
-class RowQuantizer {
+class SwigluQuantizer {
  public:
-  RowQuantizer(const Plan& plan, const SwigluRows& work, std::uint8_t* y)
+  SwigluQuantizer(const Plan& plan, const SwigluRows& work, std::uint8_t* y)
       : plan_(plan),
         group_(work.group),
         bits_(BitWidth(plan.attributes.dst_type)),
@@ -118,7 +117,23 @@ class RowQuantizer {
     });
   }
 
-  // The first half of a dynamic row: fills `u`, and returns the scale.
+  // A short row is written only after the next one is activated, which hides the wait for its
+  // scale.
+  void DynamicRows(Range rows, float* buffer, std::uint8_t* scales) {
+    const std::int64_t lag = plan_.y_columns <= kSwigluShortRow ? 1 : 0;
+    float* const u[2] = {buffer, buffer + lag * RoundUp(plan_.y_columns, kSwigluRowPadding)};
+    float scale[2] = {};
+    for (std::int64_t row = rows.begin; row < rows.end + lag; ++row) {
+      if (row < rows.end) {
+        scale[row % 2] = ActivateRow(row, u[row % 2]);
+        std::memcpy(scales + 4 * row, &scale[row % 2], 4);
+      }
+      if (row - lag >= rows.begin) WriteRow(u[(row - lag) % 2], scale[(row - lag) % 2]);
+    }
+  }
+
+ private:
+  // Fills `u`, and returns the scale.
   float ActivateRow(std::int64_t row, float* u) {
     VU32 peak = hn::Zero(du32);
     ForEachTile(row, [&](const Tile& tile, std::int64_t column) {
@@ -139,7 +154,6 @@ class RowQuantizer {
     }
   }
 
- private:
   template <class Visit>
   HWY_INLINE void ForEachTile(std::int64_t row, Visit visit) {
     const auto [a, b] = plan_.OperandsOf(row);
@@ -181,17 +195,12 @@ namespace lowbit::internal {
 template <Isa>
 void DequantSwigluQuantKernel(const DequantSwigluQuantPlan& plan, const SwigluRows& work,
                               float* row_buffer, std::uint8_t* y, std::uint8_t* scale) {
-  target::RowQuantizer quantizer(plan, work, y);
-  for (std::int64_t row = work.rows.begin; row < work.rows.end; ++row) {
-    float value = 0;
-    if (plan.attributes.quant_mode == QuantMode::kDynamic) {
-      value = quantizer.ActivateRow(row, row_buffer);
-      quantizer.WriteRow(row_buffer, value);
-    } else {
-      quantizer.StaticRow(row);
-    }
-    std::memcpy(scale + row * sizeof(value), &value, sizeof(value));
+  target::SwigluQuantizer quantizer(plan, work, y);
+  if (plan.attributes.quant_mode == QuantMode::kDynamic) {
+    return quantizer.DynamicRows(work.rows, row_buffer, scale);
   }
+  for (std::int64_t row = work.rows.begin; row < work.rows.end; ++row) quantizer.StaticRow(row);
+  std::memset(scale + 4 * work.rows.begin, 0, 4 * (work.rows.end - work.rows.begin));
 }
 
 template decltype(DequantSwigluQuantReference) DequantSwigluQuantKernel<target::kIsa>;

@@ -31,7 +31,8 @@ class ColumnSource {
     if (!parameter_.present()) return {};
     const std::int64_t first = parameter_.IndexOf(group, row, column);
     if (parameter_.column_stride != 0) return {window_.At(first, count)};
-    StoreFloats(Splat(*window_.At(first, 1)), repeated_);
+    const VF value = BroadcastFrom(window_.At(first, 1));
+    StoreFloats({value, value, value, value}, repeated_);
     return {repeated_, 0};
   }
 

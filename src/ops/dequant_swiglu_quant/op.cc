@@ -12,24 +12,21 @@ Status DequantSwigluQuantOp::Run(const Plan& plan, const OutputPointers<2>& outp
   const Round round = runner.Split(plan.y_rows, 2 * plan.x.count);
   Scratch scratch;
   if (plan.attributes.quant_mode == QuantMode::kDynamic) {
-    LOWBIT_TRY(scratch.Allocate(round, RoundUp(plan.y_columns, kSwigluRowPadding) * sizeof(float)));
+    const std::int64_t floats =
+        std::max(RoundUp(plan.y_columns, kSwigluRowPadding), 2 * kSwigluShortRow);
+    LOWBIT_TRY(scratch.Allocate(round, floats * sizeof(float)));
   }
-  // Rows outside every group are only cleared, so each task takes a share of both kinds.
-  const Round computed{grouped_rows, round.tasks};
-  const Round cleared{plan.y_rows - grouped_rows, round.tasks};
   const std::int64_t row_bytes = BytesOf(plan.y_columns, BitWidth(plan.attributes.dst_type));
   const auto path =
       LOWBIT_CHOOSE(runner.isa, DequantSwigluQuantReference, DequantSwigluQuantKernel);
-  runner.Run(round, [&](Range /*rows*/, int task) {
+  runner.RunOnUsed(round, grouped_rows, [&](Range computed, Range cleared, int task) {
     auto* row_buffer = reinterpret_cast<float*>(scratch.ForTask(task));
-    ForEachGroup(plan, computed.RangeOf(task), [&](const SwigluRows& work) {
+    ForEachGroup(plan, computed, [&](const SwigluRows& work) {
       path(plan, work, row_buffer, outputs[0], outputs[1]);
     });
-    const Range rest = cleared.RangeOf(task);
-    const std::int64_t first = grouped_rows + rest.begin;
-    const std::int64_t rows = rest.end - rest.begin;
-    std::fill_n(outputs[0] + first * row_bytes, rows * row_bytes, 0);
-    std::fill_n(outputs[1] + first * sizeof(float), rows * sizeof(float), 0);
+    const std::int64_t rows = cleared.end - cleared.begin;
+    std::fill_n(outputs[0] + cleared.begin * row_bytes, rows * row_bytes, 0);
+    std::fill_n(outputs[1] + cleared.begin * sizeof(float), rows * sizeof(float), 0);
   });
   return {};
 }

@@ -59,7 +59,7 @@ Status PlanGroups(const TensorView& group_index, Plan& plan) {
   const Shape& shape = group_index.shape();
   LOWBIT_TRY(
       RequireOneOf("the type of group_index", group_index.dtype(), {DType::kInt32, DType::kInt64}));
-  LOWBIT_REQUIRE(plan.y_columns != plan.x_columns,
+  LOWBIT_REQUIRE(!plan.SplitsInnerAxis(),
                  "activate_dim is {}; with group_index it must be the last axis",
                  plan.attributes.activate_dim);
   plan.group_index = ElementsOf(group_index);
@@ -119,7 +119,7 @@ Status PlanDequantization(const Inputs& inputs, Plan& plan) {
   if (const TensorView& view = inputs.activation_scale; view.has_value()) {
     LOWBIT_TRY(RequireOneOf("the type of activation_scale", view.dtype(), {DType::kFloat32}));
     plan.activation_scale = {.values = ElementsOf(view), .row_stride = 1};
-    const std::int64_t rows = plan.y_columns == plan.x_columns ? 2 * plan.y_rows : plan.y_rows;
+    const std::int64_t rows = plan.SplitsInnerAxis() ? 2 * plan.y_rows : plan.y_rows;
     LOWBIT_REQUIRE(plan.activation_scale.values.count == rows,
                    "activation_scale has shape {}; it must have {} elements, one for each row of x",
                    view.shape(), rows);
@@ -165,7 +165,7 @@ SwigluOperands DequantSwigluQuantPlan::OperandsOf(std::int64_t y_row) const {
   const bool interleaved = attributes.swiglu_mode == SwigluMode::kInterleaved;
   SwigluOperand first{y_row, 0, interleaved ? 2 : 1};
   SwigluOperand second{y_row, interleaved ? 1 : y_columns, first.step};
-  if (y_columns == x_columns) {
+  if (SplitsInnerAxis()) {
     // Each run of y's rows comes from two neighbouring runs of x's.
     const std::int64_t run = interleaved ? rows_per_index : half_length * rows_per_index;
     first = {y_row + y_row / run * run, 0, 1};

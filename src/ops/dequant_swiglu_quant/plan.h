@@ -35,6 +35,7 @@ struct SwigluOperands {
 };
 
 struct DequantSwigluQuantPlan {
+  constexpr bool SplitsInnerAxis() const { return x_columns == y_columns; }
   SwigluOperands OperandsOf(std::int64_t y_row) const;
 
   std::array<TensorSpec, 2> outputs;
@@ -65,8 +66,10 @@ struct SwigluRows {
 void DequantSwigluQuantReference(const DequantSwigluQuantPlan& plan, const SwigluRows& work,
                                  float* row_buffer, std::uint8_t* y, std::uint8_t* scale);
 
-// In dynamic mode `row_buffer` has room for `y_columns`, rounded up to kSwigluRowPadding.
+// In dynamic mode `row_buffer` has room for `y_columns`, rounded up to kSwigluRowPadding, and
+// for two rows up to kSwigluShortRow.
 inline constexpr std::int64_t kSwigluRowPadding = 64;
+inline constexpr std::int64_t kSwigluShortRow = 1024;
 
 template <Isa>
 void DequantSwigluQuantKernel(const DequantSwigluQuantPlan& plan, const SwigluRows& work,

@@ -20,12 +20,13 @@ struct Patch {
   std::int64_t pitch;  // from one line to the next
 };
 
-// Repeats the values of the first row over a line.
+// Repeats the values of the first row over a line, and fills up its last chunk.
 template <class T>
 void RepeatOverLine(const Patch& patch, T* values) {
   for (std::int64_t have = patch.width; have < patch.line; have *= 2) {
     std::memcpy(values + have, values, have * sizeof(T));
   }
+  std::memset(values + patch.line, 0, kChunk * sizeof(T));
 }
 
 template <class Loader>
@@ -153,8 +154,8 @@ class ColumnQuantizer {
   Reader<kMaxWidth * kBytes> reader_;
   Writer writer_;
   alignas(64) hn::TFromD<MagnitudeTag<Loader>> largest_[kMaxWidth + kChunk];
-  alignas(64) float peaks_[kMaxWidth];  // and then, on the general route, the multipliers
-  alignas(64) std::uint16_t cuts_[kMaxWidth];
+  alignas(64) float peaks_[kMaxWidth + kChunk];  // and then, on the general route, the multipliers
+  alignas(64) std::uint16_t cuts_[kMaxWidth + kChunk];
   alignas(64) std::uint16_t code_pairs_[kMaxWidth];
 };
 

@@ -12,17 +12,12 @@ Status FlatQuantOp::Run(const Plan& plan, const OutputPointers<2>& outputs, cons
   const auto path = LOWBIT_CHOOSE(runner.isa, FlatQuantReference, FlatQuantKernel);
   Scratch scratch;
   LOWBIT_TRY(scratch.Allocate(round, bytes(plan)));
-  // Slices that are not in use are only cleared, so each task takes a share of both kinds.
-  const Round computed{flat::SlicesInUse(plan), round.tasks};
-  const Round cleared{plan.slices - computed.items, round.tasks};
-  runner.Run(round, [&](Range /*slices*/, int task) {
-    if (const Range slices = computed.RangeOf(task); slices.begin < slices.end) {
-      path(plan, slices, scratch.ForTask(task), outputs[0], outputs[1]);
-    }
-    const Range rest = cleared.RangeOf(task);
+  runner.RunOnUsed(round, flat::SlicesInUse(plan), [&](Range computed, Range cleared, int task) {
+    if (computed.begin < computed.end)
+      path(plan, computed, scratch.ForTask(task), outputs[0], outputs[1]);
     const auto clear = [&](std::uint8_t* output, std::int64_t slice_bytes) {
-      std::fill_n(output + (computed.items + rest.begin) * slice_bytes,
-                  (rest.end - rest.begin) * slice_bytes, 0);
+      std::fill_n(output + cleared.begin * slice_bytes, (cleared.end - cleared.begin) * slice_bytes,
+                  0);
     };
     clear(outputs[0], plan.slice_size() / 2);
     clear(outputs[1], plan.scale_bytes);

@@ -125,13 +125,12 @@ Result<Tensor> HansDecode(const HansDecodeInputs& inputs, const HansDecodeAttrib
 
 Status HansDecodeInto(const HansDecodeInputs& inputs, const HansDecodeAttributes& attributes,
                       const MutableTensorView& output, const Context& context) {
-  if (output.num_elements() <= 0) {  // it is refused as it stands
-    return internal::RunInto<Op>(inputs, attributes, {&output}, context);
-  }
   const MutableTensorView flat(output.data(), output.byte_size(), output.dtype(),
                                {output.num_elements()});
-  return internal::RunInto<Op>(
-      inputs, {attributes.dtype.value_or(output.dtype()), attributes.reshuff}, {&flat}, context);
+  const bool usable = output.num_elements() > 0;  // any other is refused as it stands
+  return internal::RunInto<Op>(inputs,
+                               {attributes.dtype.value_or(output.dtype()), attributes.reshuff},
+                               {usable ? &flat : &output}, context);
 }
 
 Result<TensorSpec> HansDecodeSpecs(const HansDecodeInputs& inputs,

@@ -1,0 +1,30 @@
+// The inner loop of dequantization: (element + offset) * scale over consecutive elements.
+#ifndef LOWBIT_SIMD_SCALE_RUN_H_
+#define LOWBIT_SIMD_SCALE_RUN_H_
+
+#include "simd/dequantize.h"
+
+namespace lowbit::internal::LOWBIT_TARGET {
+
+// The loop broadcasts the parameters of groups whose size is a multiple of this.
+inline constexpr std::int64_t kGroupUnit = 16;
+
+struct Run {
+  const std::uint8_t* from = nullptr;
+  std::int64_t count = 0;
+  const float* scale = nullptr;
+  const float* offset = nullptr;  // null if there is none
+  // In a grouped loop, element i uses the parameters ((i + phase) * reciprocal) >> 32.
+  std::int64_t phase = 0;
+  std::int64_t reciprocal = 0;
+  std::int64_t lookahead = 0;  // how many bytes after `from` the elements of a later run lie
+};
+
+using ScaleRunFunction = void (*)(const Dequantization& work, const Run& run, std::uint8_t* to);
+
+// Without `grouped`, each element has parameters of its own.
+ScaleRunFunction ChooseScaleRun(const Dequantization& work, bool grouped);
+
+}  // namespace lowbit::internal::LOWBIT_TARGET
+
+#endif  // LOWBIT_SIMD_SCALE_RUN_H_
