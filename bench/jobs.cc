@@ -112,8 +112,8 @@ Job TwoWorkersJob(const Variant& variant, std::int64_t rows, Isa isa) {
 }
 
 Job TwoCallsJob(const Variant& variant, std::int64_t rows, Isa isa) {
-  const Job first = WarmJob(variant, rows, {.max_isa = isa}, 0);
-  const Job second = WarmJob(variant, rows, {.max_isa = isa}, 1);
+  const Job first = WarmJob(variant, rows / 2, {.max_isa = isa}, 0);
+  const Job second = WarmJob(variant, rows / 2, {.max_isa = isa}, 1);
   // Enough calls that starting the thread takes no share of the time.
   const int calls = std::max(1, static_cast<int>(2e8 / (first.work.bytes + first.work.flops / 4)));
   const auto repeat = [calls](const Job& job) {

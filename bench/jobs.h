@@ -24,7 +24,7 @@ struct Job {
 // The operator's public `...Into` function on the calling thread.
 Job CallJob(const Variant& variant, std::int64_t rows, Isa isa);
 
-// The same call on a ThreadPool of two, and its limit: two threads with a call each.
+// The same call on a ThreadPool of two, and its limit: two threads with half the rows each.
 Job TwoWorkersJob(const Variant& variant, std::int64_t rows, Isa isa);
 Job TwoCallsJob(const Variant& variant, std::int64_t rows, Isa isa);
 
