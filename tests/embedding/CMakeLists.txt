@@ -8,10 +8,12 @@ endfunction()
 
 lowbit_add_sample_program(embedding_tests
   claims_test.cc digest_test.cc float_state_test.cc threads_test.cc)
-lowbit_add_sample_program(allocation_tests allocation_test.cc heap.cc)
-foreach(program embedding_tests allocation_tests)
-  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
-endforeach()
+gtest_discover_tests(embedding_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")  # whose operator new cannot be replaced
+  lowbit_add_sample_program(allocation_tests allocation_test.cc heap.cc)
+  gtest_discover_tests(allocation_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endif()
 
 lowbit_add_sample_program(first_calls first_calls.cc)
 add_test(NAME first_calls COMMAND first_calls)

@@ -66,7 +66,7 @@ run_row() {
       require_path aarch64 neon
       ;;
     asan) run_tests asan "${everything[@]}" oracle_tests fuzz_tests ;;
-    tsan) run_tests tsan embedding_tests first_calls core_tests ;;
+    tsan) run_tests tsan embedding_tests first_calls core_tests ops_tests ;;
     *) echo "there is no row $1; docs/embedding.md lists them" && return 2 ;;
   esac
 }
