@@ -157,7 +157,7 @@ constexpr int HiFloat8MantissaBits(int exponent) {
 constexpr std::uint32_t HiFloat8PowerOfTwo(int exponent) {
   if (exponent < -15) return static_cast<std::uint32_t>(exponent + 23);
   const auto distance = static_cast<std::uint32_t>(exponent < 0 ? -exponent : exponent);
-  const std::uint32_t t = exponent < 0 ? 1 : 0;
+  const std::uint32_t t = exponent < 0 ? 1U : 0U;
   if (distance == 0) return 0x08;
   if (distance == 1) return 0x10 | t << 3;
   if (distance <= 3) return 0x20 | t << 4 | (distance - 2) << 3;
