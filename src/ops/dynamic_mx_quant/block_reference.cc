@@ -15,8 +15,10 @@ int ExponentField(float magnitude) { return static_cast<int>(BitsOf(magnitude) >
 std::uint32_t FractionField(float magnitude) { return BitsOf(magnitude) & 0x7FFFFF; }
 
 float Narrowed(Narrowing narrowing, float peak) {
-  if (narrowing == Narrowing::kTruncate) return FloatFromBits(BitsOf(peak) & 0xFFFF0000);
-  return narrowing == Narrowing::kRound ? RoundedTo(DType::kBFloat16, peak) : peak;
+  if (narrowing == Narrowing::kNone) return peak;
+  // Not a mask on the bits of `peak`, which GCC 12.2 drops at -O1.
+  const RoundMode mode = narrowing == Narrowing::kTruncate ? RoundMode::kTrunc : RoundMode::kRint;
+  return Decode(DType::kBFloat16, Encode({DType::kBFloat16, mode}, peak));
 }
 
 }  // namespace
