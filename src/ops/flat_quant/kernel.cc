@@ -26,7 +26,10 @@ HWY_FLATTEN void QuantizeToInt4(const Plan& plan, std::uint8_t* y, std::uint8_t*
   const VF peaks = WidenVector<DType::kFloat16>(hn::LowerHalf(hn::MaxOfLanes(du16, largest)));
   const float peak = hn::GetLane(peaks);
   const float clip_ratio = plan.attributes.clip_ratio;
-  WriteFloat(scale, {}, 0, (peak * clip_ratio) / 7);
+  const float step = (peak * clip_ratio) / 7;
+  // As WriteFloat would, whose inline code must not be emitted with this target's instructions.
+  const std::uint32_t bits = __builtin_isnan(step) ? codec_internal::kNaN : BitsOf(step);
+  std::memcpy(scale, &bits, sizeof(bits));
 
   const Floats gain = Splat(peak == 0 ? 7 : (7 / clip_ratio) / peak);
   const auto encode = [&](std::int64_t i, std::uint8_t* to) {
