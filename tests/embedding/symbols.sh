@@ -19,7 +19,6 @@ findings() {
   # The linker could pick the host's copy, which may have been built with -ffast-math.
   symbols W "$archive" | only '^([a-z&]+ )*std::[a-z_]+(<[a-z ]+>)?\((float|double)' |
     call_it "arithmetic that is not inlined"
-  symbols t "$archive" | only '^_GLOBAL__sub_I' | call_it "runs before main"
 
   local entry target objects
   for entry in "$@"; do
@@ -29,6 +28,10 @@ findings() {
     # The linker could pick this copy for a CPU that cannot run it.
     symbols W "${objects[@]}" | except "$target::|<\(lowbit::Isa\)[0-9]>|^__clang_call_terminate" |
       call_it "$target: may be defined elsewhere too"
+    # Eigen has an initializer for NEON, which every aarch64 CPU can run.
+    if [[ $target != neon ]]; then
+      symbols t "${objects[@]}" | only '^_GLOBAL__sub_I' | call_it "$target: runs before main"
+    fi
     symbols U "${objects[@]}" | only '^(operator new|malloc$|calloc$|posix_memalign$)' |
       call_it "$target: allocates"
   done
