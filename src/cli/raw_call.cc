@@ -135,8 +135,12 @@ Status MappedCall::MapOutputs() {
     RawDump dump = raw.outputs[name];
     const TensorSpec spec = dump.SpecOr((*specs)[i]);
     dump.dtype = spec.dtype;
-    // HANS's byte buffers have whatever capacity the candidate gave them.
-    if ((*specs)[i].dtype != DType::kUint8) dump.shape = spec.shape;
+    // HANS's byte buffers have whatever capacity the candidate gave them, and the operator's shape
+    // does not count elements of another width. The oracle checks the sizes of both.
+    const DType expected = (*specs)[i].dtype;
+    if (expected != DType::kUint8 && BitWidth(expected) == BitWidth(spec.dtype)) {
+      dump.shape = spec.shape;
+    }
     LOWBIT_TRY(MapDump("out." + name, dump, files, mapped.outputs[name]));
   }
   return {};

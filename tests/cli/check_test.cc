@@ -87,6 +87,9 @@ TEST_F(CheckCommand, JudgesRawDumps) {
   const std::string line = "lowbit check dynamic_mx_quant in.x=x.bin:float16:4x64 ";
   EXPECT_THAT(Shell(line + "out.y=y.bin"), Succeeds());
   EXPECT_THAT(Shell(line + "out.y=y.bin:uint8:4x32"), Succeeds());
+  EXPECT_THAT(Shell(line + "out.y=y.bin:uint8"), Succeeds());
+  EXPECT_THAT(Shell(line + "out.y=y.bin:int32"), Succeeds());
+  EXPECT_THAT(Shell(line + "out.y=x.bin:uint8"), IsRefused("has 512 bytes, but must have 128"));
   EXPECT_THAT(Shell(line + "out.y=flipped.bin"), FieldsAre(1, HasSubstr("[1, 7]"), ""));
   EXPECT_THAT(Shell(line + "out.y=x.bin"), IsRefused(R"(takes 128 bytes, but "x.bin" has 512)"));
   EXPECT_THAT(Shell(line + "out.y=y.bin blocksize=48"), IsRefused("blocksize is 48"));
