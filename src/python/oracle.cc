@@ -70,7 +70,8 @@ void SaveCase(const Operator& op, const nb::dict& inputs, const nb::dict& attrib
               const nb::dict& outputs, const nb::bytes& path) {
   const internal::NamedCall call = ToCall(inputs, attributes);
   const internal::NamedTensors candidate = ToViews(outputs);
-  RaiseIfFailed(op.specs(call).status());
+  // The oracle can take an attribute from the outputs, so it accepts calls that cannot be run.
+  if (!op.specs(call).ok()) RaiseIfFailed(op.check(call, candidate, {}).refusal);
   for (const auto& [name, view] : candidate) RaiseIfFailed(internal::CheckSpec(name, view.spec()));
   cli::Safetensors file = cli::StoreCall(op, call);
   RaiseIfFailed(cli::StoreOutputs(candidate, file));

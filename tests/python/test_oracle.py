@@ -49,6 +49,29 @@ def test_ways_to_pass_inputs_and_outputs():
     assert [each.left_out for each in verdict.outputs] == [False, True]
 
 
+def test_inputs_by_keyword_as_in_the_kernel_s_own_call():
+    op = "dequant_swiglu_quant"
+    (x, weight_scale, activation_scale), attributes = CALLS[op]
+    keywords = {"weight_scale": weight_scale, "activation_scale": activation_scale, **attributes}
+    outputs = lowbit.dequant_swiglu_quant(x, **keywords)
+    inputs = {"x": x}
+    assert_matches(op, inputs, outputs, **keywords)
+    assert list(inputs) == ["x"]
+    with pytest.raises(ValueError, match="weight_scale both by position and by name"):
+        lowbit.check(op, (x, weight_scale), outputs, **keywords)
+
+
+def test_a_call_whose_type_is_the_candidate_s_is_saved_too(tmp_path):
+    inputs, keywords = CALLS["hans_decode"]
+    wrong = -lowbit.hans_decode(*inputs, **keywords)
+    case = tmp_path / "case.safetensors"
+    with pytest.raises(AssertionError, match="To replay it"):
+        assert_matches("hans_decode", inputs, wrong, save_to=case)
+    assert replay(case).returncode == 1
+    with pytest.raises(ValueError, match="dtype is missing"):
+        lowbit.save_case(case, "hans_decode", inputs)
+
+
 def test_outputs_as_torch_npu_returns_them():
     inputs, _ = CALLS["flat_quant"]
     assert_matches("flat_quant", inputs, lowbit.flat_quant(*inputs, dst_dtype=torch.int32))

@@ -31,7 +31,8 @@ def check(
     """Judges `outputs` as the result of `op` on `inputs`. See docs/oracle.md.
 
     `inputs` and `outputs` are each one array, a tuple in the operator's order, or a dict by name.
-    An output may be None, and may hold its bytes as uint8, int8 or int32 in any shape.
+    An input may also go by keyword, as in the operator's own call. An output may be None, and may
+    hold its bytes as uint8, int8 or int32 in any shape.
     `max_mismatches` is how many wrong elements of each output are listed; all are counted.
 
     The verdict is true if the outputs pass. A call that cannot be made, or an output of the wrong
@@ -95,11 +96,13 @@ def generate(
 
 
 def _bind(
-    op: Operator, inputs: Arrays, outputs: Arrays, src_type: Any, attributes: Mapping[str, Any]
+    op: Operator, inputs: Arrays, outputs: Arrays, src_type: Any, keywords: dict[str, Any]
 ) -> tuple[Binder, dict[str, Operand], dict[str, Scalar], dict[str, Operand]]:
     binder = binder_of(op if isinstance(op, str) else getattr(op, "__name__", repr(op)))
-    values = binder.attributes(attributes)
-    operands = binder.operands(_by_name(binder, "inputs", binder.inputs, inputs), src_type)
+    given = dict(_by_name(binder, "inputs", binder.inputs, inputs))
+    binder.take_inputs(keywords, given)
+    values = binder.attributes(keywords)
+    operands = binder.operands(given, src_type)
     candidate = {
         name: to_operand(f"the output {name}", value)
         for name, value in _by_name(binder, "outputs", binder.outputs, outputs).items()
