@@ -107,7 +107,7 @@ def test_dense_data_is_not_copied():
     tracemalloc.stop()
     assert x.size <= peak < 1.1 * x.size
     tensor = torch.nn.Parameter(to_torch(x))
-    assert lowbit._arrays.to_operand("x", tensor)[0] is tensor
+    assert lowbit._arrays.to_operand("x", tensor)[0].data_ptr() == tensor.data_ptr()
 
 
 def test_every_spelling_of_packed_elements():

@@ -42,6 +42,9 @@ _NUMPY_TYPES: dict[str, np.dtype[Any]] = {
     )
 }
 
+# torch's own classes, once a tensor has been seen. Looking them up for every argument is slow.
+_plain_tensor_classes: set[type] = set()
+
 
 def is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
@@ -50,10 +53,11 @@ def is_tensor(value: object) -> bool:
 
 def to_operand(name: str, value: Any, src_type: str | None = None) -> Operand:
     """The argument `name`, copied only if it is not dense. `src_type` says what its bytes hold."""
-    if type(value) is np.ndarray:
-        array, held = _from_numpy(name, value)
-    elif _is_plain_tensor(value):
+    kind = type(value)
+    if kind in _plain_tensor_classes and _is_plain_tensor(value):
         array, held = value, own_name(value.dtype)
+    elif kind is np.ndarray:
+        array, held = _from_numpy(name, value)
     elif is_tensor(value):
         array, held = _from_torch(name, value)
     else:
@@ -92,22 +96,22 @@ def _from_numpy(name: str, array: np.ndarray[Any, Any]) -> Operand:
     return array, held
 
 
-def _is_plain_tensor(value: Any) -> bool:
+def _is_plain_tensor(tensor: Any) -> bool:
     """The usual case, told in the fewest calls into torch. _from_torch is right for any tensor."""
-    torch = sys.modules.get("torch")
-    if torch is None or (type(value) is not torch.Tensor and type(value) is not torch.nn.Parameter):
-        return False
     try:
-        if not value.is_cpu or value.is_nested or not value.is_contiguous() or value.is_neg():
+        if not tensor.is_cpu or tensor.is_nested or not tensor.is_contiguous() or tensor.is_neg():
             return False
-        end = value.storage_offset() * value.itemsize + value.nbytes
-        return bool(end <= value.untyped_storage().nbytes())
+        offset = tensor.storage_offset()
+        end: int = tensor.nbytes + (offset and offset * tensor.itemsize)
+        stored: int = tensor.untyped_storage().nbytes()
     except RuntimeError:  # it has no storage
         return False
+    return end <= stored
 
 
 def _from_torch(name: str, tensor: Any) -> Operand:
     torch = sys.modules["torch"]
+    _plain_tensor_classes.update((torch.Tensor, torch.nn.Parameter))
     if not tensor.is_cpu:
         raise ValueError(f"{name} is on the device {tensor.device}; move it to the CPU with .cpu()")
     if tensor.layout is not torch.strided or tensor.is_nested:

@@ -47,10 +47,11 @@ class Binder:
         """`src_type` is about the first input. An input that is None is left out."""
         if src_type is not None:
             src_type = type_name("src_type", src_type)
+        first = self.inputs[0]
         operands = {}
         for name, value in inputs.items():
             if value is not None:
-                operand = to_operand(name, value, src_type if name == self.inputs[0] else None)
+                operand = to_operand(name, value, src_type if name == first else None)
                 if name in _E8M0_INPUTS and operand[1] == "uint8":
                     operand = operand[0], "float8_e8m0"
                 operands[name] = operand

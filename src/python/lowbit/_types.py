@@ -29,7 +29,7 @@ _ALIASES = {
 }
 
 
-@functools.lru_cache(maxsize=256)  # numpy takes microseconds to spell a dtype
+@functools.cache  # numpy takes microseconds to spell a dtype
 def own_name(dtype: Any) -> str:
     """The name of a numpy or torch dtype: ours, if we have the type."""
     name: str = dtype.name if isinstance(dtype, np.dtype) else str(dtype)
