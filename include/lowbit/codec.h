@@ -71,8 +71,10 @@ struct Parts {
 constexpr std::uint32_t Compose(bool negative, int exponent, std::uint32_t significand) {
   const std::uint32_t sign = negative ? kSign : 0;
   if (significand == 0) return sign;
-  for (; significand < kImplicitOne && exponent > -126; --exponent) significand <<= 1;
-  return sign | ((static_cast<std::uint32_t>(exponent + 126) << 23) + significand);
+  const int to_normal = __builtin_clz(significand) - 8;
+  const int shift = to_normal < exponent + 126 ? to_normal : exponent + 126;
+  return sign |
+         ((static_cast<std::uint32_t>(exponent + 126 - shift) << 23) + (significand << shift));
 }
 
 // The significand divided by 2^shift and rounded to an integer.

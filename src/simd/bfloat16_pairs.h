@@ -41,8 +41,7 @@ inline int GrainOf(const std::uint8_t* from, std::int64_t count) {
     least = hn::Min(least, hn::Min(below(chunk.v[0]), below(chunk.v[1])));
   }
   for (std::int64_t i = 0; i < count; i += kChunk / 2) {
-    const auto present = hn::FirstN(du16, count - i);
-    least = hn::Min(least, below(VU16{_mm512_maskz_loadu_epi16(present.raw, from + 2 * i)}));
+    least = hn::Min(least, below(hn::BitCast(du16, LoadFirstBytes(from + 2 * i, 2 * (count - i)))));
   }
   return (hn::GetLane(hn::MinOfLanes(du16, least)) >> 7) - 127 - 7;
 }

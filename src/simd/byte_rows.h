@@ -55,7 +55,7 @@ class RowSet {
 // Replaces each byte by its entry in a table of 256. `count` is rounded up to four chunks.
 HWY_INLINE void TranslateBytes(const std::uint8_t* HWY_RESTRICT table, std::uint8_t* bytes,
                                std::int64_t count) {
-  if constexpr (lookup_internal::kDirectEntries > 16) {
+  if constexpr (kHasWideLookup) {
     HWY_UNROLL(4)
     for (std::int64_t i = 0; i < count; i += kChunk) {
       StoreVector(LookupBytes<256>(table, LoadVector(du8, bytes + i)), bytes + i);

@@ -1,7 +1,6 @@
 #include "simd/convert.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "simd/encode_other.h"
 #include "simd/encode_wide.h"
@@ -87,10 +86,13 @@ void WidenPart(const Elements& elements, std::int64_t first, std::int64_t count,
   const int bits = BitWidth(elements.dtype);
   const std::uint8_t* from = elements.data + BytesOf(first, bits);
   const std::int64_t inside = (elements.count - first) & -kChunk;
-  Widen(elements.dtype, from, std::min(count, inside), to);
+  if (inside > 0) Widen(elements.dtype, from, std::min(count, inside), to);
   if (count <= inside) return;
-  alignas(64) std::uint8_t last[4 * kChunk] = {};
-  std::memcpy(last, from + BytesOf(inside, bits), BytesOf(count - inside, bits));
+  alignas(64) std::uint8_t last[4 * kChunk];
+  const std::int64_t size = BytesOf(count - inside, bits);
+  for (std::int64_t i = 0; i < BytesOf(kChunk, bits); i += kChunk) {
+    StoreVector(LoadFirstBytes(from + BytesOf(inside, bits) + i, size - i), last + i);
+  }
   Widen(elements.dtype, last, kChunk, to + inside);
 }
 

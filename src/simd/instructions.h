@@ -118,15 +118,27 @@ HWY_INLINE bool TryNativeBFloat16([[maybe_unused]] const VF* from, [[maybe_unuse
 #endif
 }
 
-// Asks for the cache lines of the kBytes at `from + distance`, which need not exist. kLevel is the
-// cache to fill, 1 or 2.
-template <int kBytes, int kLevel = 1>
+// The first `size` bytes of a vector, and zeros after them; nothing else is read. `size` may be
+// negative, or more than a vector.
+HWY_INLINE VU8 LoadFirstBytes(const std::uint8_t* from, std::int64_t size) {
+  const auto present = static_cast<std::size_t>(HWY_MIN(HWY_MAX(size, 0), kChunk));
+#if HWY_MEM_OPS_MIGHT_FAULT
+  HWY_ALIGN std::uint8_t bytes[kChunk] = {};
+  if (present > 0) __builtin_memcpy(bytes, from, present);
+  return hn::Load(du8, bytes);
+#else
+  return hn::MaskedLoad(hn::FirstN(du8, present), du8, from);
+#endif
+}
+
+// Asks for the cache lines of the kBytes at `from + distance`, which need not exist.
+template <int kBytes>
 HWY_INLINE void Prefetch(const void* from, std::int64_t distance) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + distance;
   HWY_UNROLL(8)
   for (int offset = 0; offset < kBytes; offset += 64) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer could not go past its buffer
-    __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 4 - kLevel);
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
   }
 }
 

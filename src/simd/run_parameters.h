@@ -10,7 +10,7 @@ namespace lowbit::internal::LOWBIT_TARGET {
 
 class RunParameters {
  public:
-  static constexpr std::int64_t kLongestRun = 1024;
+  static constexpr std::int64_t kLongestRun = 2048;
   static constexpr std::int64_t kCapacity = 4096;
 
   // It widens `reach` values at a time. `paired` values are every other byte of an e8m0 tensor.

@@ -38,16 +38,12 @@ template <class Loader, SwigluMode kMode>
 HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to, VU32& peak) {
   const Tile tile = arguments;
   const DequantSwigluQuantAttributes attributes = plan.attributes;
-  // The two operands make two streams that each jump from row to row, which hardware does not
-  // foresee. So this is the same column of the next row, or of the one after if rows are short.
-  const std::int64_t row_bytes = BytesOf(plan.x_columns, Loader::kBits);
-  const std::int64_t ahead = row_bytes < 2 * kPrefetchDistance ? 2 * row_bytes : row_bytes;
   VU32 largest = peak;
   for (std::int64_t i = 0; i < tile.count; i += kChunk) {
     Floats s;
     if constexpr (kMode == SwigluMode::kInterleaved) {
-      const Floats first = tile.activated.Dequantize<Loader>(2 * i, ahead);
-      const Floats second = tile.activated.Dequantize<Loader>(2 * i + kChunk, ahead);
+      const Floats first = tile.activated.Dequantize<Loader>(2 * i);
+      const Floats second = tile.activated.Dequantize<Loader>(2 * i + kChunk);
       const auto pick = [&](auto concat) {
         return Floats{concat(first.v[1], first.v[0]), concat(first.v[3], first.v[2]),
                       concat(second.v[1], second.v[0]), concat(second.v[3], second.v[2])};
@@ -55,8 +51,8 @@ HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to
       s = Swiglu<kMode>(attributes, pick([](VF hi, VF lo) { return hn::ConcatEven(df, hi, lo); }),
                         pick([](VF hi, VF lo) { return hn::ConcatOdd(df, hi, lo); }));
     } else {
-      s = Swiglu<kMode>(attributes, tile.activated.Dequantize<Loader>(i, ahead),
-                        tile.linear.Dequantize<Loader>(i, ahead));
+      s = Swiglu<kMode>(attributes, tile.activated.Dequantize<Loader>(i),
+                        tile.linear.Dequantize<Loader>(i));
     }
     if (attributes.quant_mode == QuantMode::kDynamic) {
       if (tile.quant_scale) s = s * tile.quant_scale.At(i);

@@ -49,9 +49,9 @@ struct Int32Loader {
 // A stretch of a row of x, with all that dequantizes it.
 struct Stretch {
   template <class Loader>
-  HWY_INLINE Floats Dequantize(std::int64_t i, std::int64_t prefetch_distance) const {
+  HWY_INLINE Floats Dequantize(std::int64_t i) const {
     const std::uint8_t* from = x + i * (Loader::kBits / 8);
-    Prefetch<BytesOf(kChunk, Loader::kBits)>(from, prefetch_distance);
+    Prefetch<BytesOf(kChunk, Loader::kBits)>(from, lookahead);
     if constexpr (std::is_same_v<Loader, Int32Loader>) {
       const auto as_integers = [](VF v) { return hn::BitCast(di32, v); };
       Floats bits = LoadFloats(from);
@@ -72,6 +72,7 @@ struct Stretch {
   const float* integer_bias = nullptr;  // int32 bits
   const float* float_bias = nullptr;
   float activation_scale = 1;
+  std::int64_t lookahead = 0;  // in bytes
 };
 
 class StretchSource {
@@ -89,10 +90,23 @@ class StretchSource {
     if (plan_.activation_scale.present()) {
       std::memcpy(&stretch.activation_scale, plan_.activation_scale.values.data + 4 * row, 4);
     }
+    stretch.lookahead = BytesOf(Lookahead(column), bits);
     return stretch;
   }
 
  private:
+  // In elements. An operand's reads jump over the other half of each row, which the hardware does
+  // not foresee.
+  HWY_INLINE std::int64_t Lookahead(std::int64_t column) const {
+    constexpr std::int64_t kAhead = 2 * kTileColumns;
+    const std::int64_t row = plan_.x_columns;
+    const std::int64_t half = row / 2;
+    if (half <= kAhead) return row < kAhead ? 2 * row : row;
+    if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved)
+      return kAhead;
+    return (column < half ? column : column - half) + kAhead < half ? kAhead : kAhead + half;
+  }
+
   const DequantSwigluQuantPlan& plan_;
   Reader<4 * kTileColumns> x_;
   ColumnSource weight_scale_;
