@@ -17,44 +17,60 @@ struct Tile {
   std::int64_t count = 0;
 };
 
-template <SwigluMode kMode>
-HWY_INLINE Floats Swiglu(const DequantSwigluQuantAttributes& attributes, Floats a,
-                         const Floats& b) {
-  const VF limit = hn::Set(df, attributes.clamp_limit);
-  const auto at_most_limit = [&](VF v) { return AtMost(v, limit); };
-  const auto clip = [&](VF v) { return AtLeast(AtMost(v, limit), hn::Neg(limit)); };
-  if constexpr (kMode == SwigluMode::kPlain || kMode == SwigluMode::kClampedGate) {
-    const Floats gate = a / OnePlusExpOfMinus(a);
-    return kMode == SwigluMode::kPlain ? gate * b : Map(at_most_limit, gate) * Map(clip, b);
-  } else {
-    a = Map(at_most_limit, a);
-    const Floats gate = a / OnePlusExpOfMinus(a * Splat(attributes.glu_alpha));
-    return gate * (Map(clip, b) + Splat(attributes.glu_bias));
+// The stages of the activation, for the chunk at column `i` of a tile. Interleaved operands are
+// loaded together, and the linear one waits in `parked`.
+template <class Loader, SwigluMode kMode>
+struct Swiglu {
+  static constexpr bool kClampsFirst =
+      kMode == SwigluMode::kInterleaved || kMode == SwigluMode::kClamped;
+
+  HWY_INLINE Floats Activated(std::int64_t i, float* parked) const {
+    if constexpr (kMode == SwigluMode::kInterleaved) {
+      const Floats pairs[2] = {tile.activated.Dequantize<Loader>(2 * i),
+                               tile.activated.Dequantize<Loader>(2 * i + kChunk)};
+      const auto pick = [&](auto concat) {
+        return MakeFloats([&](int part) {
+          return concat(pairs[part / 2].v[part % 2 * 2 + 1], pairs[part / 2].v[part % 2 * 2]);
+        });
+      };
+      StoreFloats(pick([](VF hi, VF lo) { return hn::ConcatOdd(df, hi, lo); }), parked + i);
+      return AtMostLimit(pick([](VF hi, VF lo) { return hn::ConcatEven(df, hi, lo); }));
+    }
+    const Floats a = tile.activated.Dequantize<Loader>(i);
+    return kClampsFirst ? AtMostLimit(a) : a;
   }
-}
+
+  HWY_INLINE Floats Gate(const Floats& a) const {
+    return a / OnePlusExpOfMinus(kClampsFirst ? a * Splat(attributes.glu_alpha) : a);
+  }
+
+  HWY_INLINE Floats Result(const Floats& gate, std::int64_t i, const float* parked) const {
+    const Floats b = kMode == SwigluMode::kInterleaved ? LoadFloats(parked + i)
+                                                       : tile.linear.Dequantize<Loader>(i);
+    if constexpr (kMode == SwigluMode::kPlain) return gate * b;
+    const Floats clipped =
+        Map([&](VF v) { return AtLeast(v, hn::Set(df, -attributes.clamp_limit)); }, AtMostLimit(b));
+    return kClampsFirst ? gate * (clipped + Splat(attributes.glu_bias))
+                        : AtMostLimit(gate) * clipped;
+  }
+
+  HWY_INLINE Floats AtMostLimit(const Floats& x) const {
+    return Map([&](VF v) { return AtMost(v, hn::Set(df, attributes.clamp_limit)); }, x);
+  }
+
+  Tile tile;
+  DequantSwigluQuantAttributes attributes;
+};
 
 // Stores `t` in static mode. In dynamic mode it stores `u`, and raises `peak` to its magnitudes.
 template <class Loader, SwigluMode kMode>
 HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to, VU32& peak) {
-  const Tile tile = arguments;
-  const DequantSwigluQuantAttributes attributes = plan.attributes;
+  const Swiglu<Loader, kMode> swiglu{arguments, plan.attributes};  // a copy stays in registers
+  const Tile& tile = swiglu.tile;
   VU32 largest = peak;
-  for (std::int64_t i = 0; i < tile.count; i += kChunk) {
-    Floats s;
-    if constexpr (kMode == SwigluMode::kInterleaved) {
-      const Floats first = tile.activated.Dequantize<Loader>(2 * i);
-      const Floats second = tile.activated.Dequantize<Loader>(2 * i + kChunk);
-      const auto pick = [&](auto concat) {
-        return Floats{concat(first.v[1], first.v[0]), concat(first.v[3], first.v[2]),
-                      concat(second.v[1], second.v[0]), concat(second.v[3], second.v[2])};
-      };
-      s = Swiglu<kMode>(attributes, pick([](VF hi, VF lo) { return hn::ConcatEven(df, hi, lo); }),
-                        pick([](VF hi, VF lo) { return hn::ConcatOdd(df, hi, lo); }));
-    } else {
-      s = Swiglu<kMode>(attributes, tile.activated.Dequantize<Loader>(i),
-                        tile.linear.Dequantize<Loader>(i));
-    }
-    if (attributes.quant_mode == QuantMode::kDynamic) {
+  const auto finish = [&](std::int64_t i, const Floats& gate) {
+    Floats s = swiglu.Result(gate, i, to);
+    if (swiglu.attributes.quant_mode == QuantMode::kDynamic) {
       if (tile.quant_scale) s = s * tile.quant_scale.At(i);
       if (i + kChunk > tile.count) s = KeepFirst(tile.count - i, s);
       largest = hn::Max(largest, hn::Max(hn::Max(MagnitudeBits(s.v[0]), MagnitudeBits(s.v[1])),
@@ -64,6 +80,16 @@ HWY_FLATTEN void ActivateTile(const Plan& plan, const Tile& arguments, float* to
       if (tile.quant_offset) s = s + tile.quant_offset.At(i);
     }
     StoreFloats(s, to + i);
+  };
+  // From a load to its store is a longer chain than a core can look ahead, so each turn works on
+  // three chunks, at three stages.
+  Floats a = swiglu.Activated(0, to);
+  Floats gate = a;
+  for (std::int64_t i = 0; i < tile.count + kChunk; i += kChunk) {
+    const Floats previous_gate = gate;
+    if (i < tile.count) gate = swiglu.Gate(a);
+    if (i + kChunk < tile.count) a = swiglu.Activated(i + kChunk, to);
+    if (i > 0) finish(i - kChunk, previous_gate);
   }
   peak = largest;
 }

@@ -90,21 +90,20 @@ class StretchSource {
     if (plan_.activation_scale.present()) {
       std::memcpy(&stretch.activation_scale, plan_.activation_scale.values.data + 4 * row, 4);
     }
-    stretch.lookahead = BytesOf(Lookahead(column), bits);
+    stretch.lookahead = BytesOf(Lookahead(column, kPrefetchDistance / (bits / 8)), bits);
     return stretch;
   }
 
  private:
   // In elements. An operand's reads jump over the other half of each row, which the hardware does
   // not foresee.
-  HWY_INLINE std::int64_t Lookahead(std::int64_t column) const {
-    constexpr std::int64_t kAhead = 2 * kTileColumns;
+  HWY_INLINE std::int64_t Lookahead(std::int64_t column, std::int64_t wanted) const {
     const std::int64_t row = plan_.x_columns;
     const std::int64_t half = row / 2;
-    if (half <= kAhead) return row < kAhead ? 2 * row : row;
+    if (half <= wanted) return row < wanted ? 2 * row : row;
     if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved)
-      return kAhead;
-    return (column < half ? column : column - half) + kAhead < half ? kAhead : kAhead + half;
+      return wanted;
+    return (column < half ? column : column - half) + wanted < half ? wanted : wanted + half;
   }
 
   const DequantSwigluQuantPlan& plan_;
