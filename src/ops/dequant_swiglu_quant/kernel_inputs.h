@@ -51,7 +51,7 @@ struct Stretch {
   template <class Loader>
   HWY_INLINE Floats Dequantize(std::int64_t i) const {
     const std::uint8_t* from = x + i * (Loader::kBits / 8);
-    Prefetch<BytesOf(kChunk, Loader::kBits)>(from, lookahead);
+    Prefetch<BytesOf(kChunk, Loader::kBits)>(from, i < jumps_at ? lookahead : lookahead + jump);
     if constexpr (std::is_same_v<Loader, Int32Loader>) {
       const auto as_integers = [](VF v) { return hn::BitCast(di32, v); };
       Floats bits = LoadFloats(from);
@@ -72,7 +72,10 @@ struct Stretch {
   const float* integer_bias = nullptr;  // int32 bits
   const float* float_bias = nullptr;
   float activation_scale = 1;
-  std::int64_t lookahead = 0;  // in bytes
+  // The bytes to prefetch ahead, and how many more from column `jumps_at` on.
+  std::int64_t lookahead = kPrefetchDistance;
+  std::int64_t jump = 0;
+  std::int64_t jumps_at = 0;
 };
 
 class StretchSource {
@@ -90,22 +93,21 @@ class StretchSource {
     if (plan_.activation_scale.present()) {
       std::memcpy(&stretch.activation_scale, plan_.activation_scale.values.data + 4 * row, 4);
     }
-    stretch.lookahead = BytesOf(Lookahead(column, kPrefetchDistance / (bits / 8)), bits);
+    if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved)
+      return stretch;
+    // An operand's reads jump over the other half of each row, which the hardware does not foresee.
+    const std::int64_t half = plan_.y_columns;
+    const std::int64_t half_bytes = BytesOf(half, bits);
+    if (half_bytes <= kPrefetchDistance) {
+      stretch.lookahead = 4 * half_bytes;
+    } else {
+      stretch.jump = half_bytes;
+      stretch.jumps_at = (column < half ? half : 2 * half) - column - kPrefetchDistance * 8 / bits;
+    }
     return stretch;
   }
 
  private:
-  // In elements. An operand's reads jump over the other half of each row, which the hardware does
-  // not foresee.
-  HWY_INLINE std::int64_t Lookahead(std::int64_t column, std::int64_t wanted) const {
-    const std::int64_t row = plan_.x_columns;
-    const std::int64_t half = row / 2;
-    if (half <= wanted) return row < wanted ? 2 * row : row;
-    if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved)
-      return wanted;
-    return (column < half ? column : column - half) + wanted < half ? wanted : wanted + half;
-  }
-
   const DequantSwigluQuantPlan& plan_;
   Reader<4 * kTileColumns> x_;
   ColumnSource weight_scale_;
