@@ -97,6 +97,9 @@ Result<Case> ReadCase(const Safetensors& file) {
   const Result<Json> dtypes = MetadataObject(file, "dtypes");
   LOWBIT_TRY(dtypes.status());
 
+  for (const auto& entry : *dtypes->As<Json::Object>())
+    LOWBIT_TRY(CheckTensorKey(**op, entry.first));
+
   Case read = {.op = *op};
   LOWBIT_TRY(ReadAttributes(*attributes->As<Json::Object>(), read.call.attributes));
   for (const auto& [key, tensor] : file.tensors) {

@@ -76,6 +76,10 @@ TEST_F(RunCommand, RefusesUnknownNamesAndListsTheKnownOnes) {
   WriteCase("attribute", "cast", {{{"x", x_}}, {{"to", true}}});
   EXPECT_THAT(Shell("lowbit run attribute -o out"),
               IsRefused(R"(no attribute "to"; the attributes are dst_type, round_mode)"));
+  WriteFile("types",
+            SafetensorsWith(R"({"__metadata__": {"op": "cast", "dtypes": "{\"x\": 29}"}})"));
+  EXPECT_THAT(Shell("lowbit run types -o out"),
+              IsRefused(R"(no tensor "x"; its tensors are in.x)"));
   WriteFile("operator", SafetensorsWith(R"({"__metadata__": {"op": "Cast"}})"));
   EXPECT_THAT(Shell("lowbit run operator -o out"), IsRefused("the operators are cast, "));
   EXPECT_FALSE(fs::exists("out"));
