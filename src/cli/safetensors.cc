@@ -154,7 +154,7 @@ std::vector<const NamedTensor*> SortedBy(const Safetensors& contents, Key key) {
   std::vector<const NamedTensor*> sorted;
   for (const NamedTensor& tensor : contents.tensors) sorted.push_back(&tensor);
   std::ranges::sort(sorted, {}, [&](const NamedTensor* each) {
-    return std::pair(key(each->second), std::string_view(each->first));
+    return std::pair(key(each->second), std::string_view{each->first});
   });
   return sorted;
 }
