@@ -73,7 +73,7 @@ Result<DequantSwigluQuantOutputs<Tensor>> DequantSwigluQuant(
     const DequantSwigluQuantInputs& inputs, const DequantSwigluQuantAttributes& attributes = {},
     const Context& context = {});
 
-// In dynamic mode it allocates one float32 row of y for each worker.
+// In dynamic mode it allocates one float32 row of y for each worker, or two short ones.
 Status DequantSwigluQuantInto(const DequantSwigluQuantInputs& inputs,
                               const DequantSwigluQuantAttributes& attributes,
                               const DequantSwigluQuantOutputs<MutableTensorView>& outputs,

@@ -118,7 +118,7 @@ class std::numeric_limits<lowbit::Scalar<kType>> {
   static constexpr bool kHiFloat8 = kType == lowbit::DType::kHiFloat8;
 
   static constexpr T PowerOfTwo(int exponent) {
-    return T(lowbit::Float8E8M0::FromBits(static_cast<std::uint32_t>(exponent + 127)));
+    return T{lowbit::Float8E8M0::FromBits(static_cast<std::uint32_t>(exponent + 127))};
   }
 
  public:

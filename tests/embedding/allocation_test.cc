@@ -39,7 +39,7 @@ LOWBIT_PATH_SUITE(Heap);
 TEST_P(Heap, GivesTheIntoFormsOnlyTheirWorkingMemory) {
   // For each worker: the documented sizes, with room for rounding up to whole vectors.
   const auto flat = [](std::int64_t m, std::int64_t n) { return 6 * (m + n + 64) * (m + n + 64); };
-  const std::map<std::string_view, std::int64_t> allowed = {{"swiglu_dynamic", 4 * 200 + 256},
+  const std::map<std::string_view, std::int64_t> allowed = {{"swiglu_dynamic", 2 * (4 * 200 + 256)},
                                                             {"flat_int4", flat(144, 224)},
                                                             {"flat_float4", flat(20, 36)}};
   HostExecutor executor(kWorkers, OneByOne);

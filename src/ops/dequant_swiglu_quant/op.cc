@@ -12,8 +12,8 @@ Status DequantSwigluQuantOp::Run(const Plan& plan, const OutputPointers<2>& outp
   const Round round = runner.Split(plan.y_rows, 2 * plan.x.count);
   Scratch scratch;
   if (plan.attributes.quant_mode == QuantMode::kDynamic) {
-    const std::int64_t floats =
-        std::max(RoundUp(plan.y_columns, kSwigluRowPadding), 2 * kSwigluShortRow);
+    const std::int64_t rows = plan.y_columns <= kSwigluShortRow ? 2 : 1;
+    const std::int64_t floats = rows * RoundUp(plan.y_columns, kSwigluRowPadding);
     LOWBIT_TRY(scratch.Allocate(round, floats * sizeof(float)));
   }
   const std::int64_t row_bytes = BytesOf(plan.y_columns, BitWidth(plan.attributes.dst_type));
