@@ -76,7 +76,8 @@ TEST_P(MxTest, QuantizesEveryBFloat16UnderEveryScale) {
     }
     x.resize(x.size() / 4 * 4);
     for (const DType dtype : internal::kMxElementTypes) {
-      const RoundMode mode = BitWidth(dtype) == 8 ? RoundMode::kRint : RoundMode(field % 3);
+      const RoundMode mode =
+          BitWidth(dtype) == 8 ? RoundMode::kRint : static_cast<RoundMode>(field % 3);
       const DynamicMxQuantAttributes attributes{.round_mode = mode, .dst_type = dtype};
       ASSERT_EQ(BytesOf(DynamicMxQuant(x, attributes, context())->y),
                 BytesOf(DynamicMxQuant(x, attributes, {.max_isa = Isa::kReference})->y))
