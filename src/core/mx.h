@@ -27,6 +27,10 @@ struct MxLayout {
   constexpr std::int64_t ScaleIndex(std::int64_t o, std::int64_t block, std::int64_t i) const {
     return ((o * pairs + block / 2) * inner + i) * 2 + block % 2;
   }
+  // `pair` counts [outer, pairs].
+  constexpr std::int64_t FirstElementOf(std::int64_t pair) const {
+    return (pair / pairs * length + pair % pairs * 2 * blocksize) * inner;
+  }
   constexpr std::int64_t ScaleIndexOfElement(std::int64_t index) const {
     return ScaleIndex(index / inner / length, index / inner % length / blocksize, index % inner);
   }

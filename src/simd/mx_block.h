@@ -52,10 +52,15 @@ class MxScaler {
   }
 
   // For the general route. A NaN block gets NaN, which the encoder turns into code 0.
-  HWY_INLINE VF Multipliers(VI32 peaks, VI32 codes) const {
-    const VI32 inverse = (hn::Set(di32, 254) - codes) & hn::Set(di32, 0xFF);
-    return hn::IfThenZeroElse(hn::RebindMask(df, Zeroed(peaks, codes)),
-                              DecodeE8M0(hn::BitCast(du32, inverse)));
+  HWY_INLINE void TurnPeaksIntoMultipliers(float* values, std::int64_t count) const {
+    for (std::int64_t i = 0; i < count; i += kFloatLanes) {
+      const VI32 peaks = LoadVector(di32, values + i);
+      const VI32 codes = Codes(peaks);
+      const VI32 inverse = (hn::Set(di32, 254) - codes) & hn::Set(di32, 0xFF);
+      StoreVector(hn::IfThenZeroElse(hn::RebindMask(df, Zeroed(peaks, codes)),
+                                     DecodeE8M0(hn::BitCast(du32, inverse))),
+                  values + i);
+    }
   }
 
  private:

@@ -149,15 +149,11 @@ class RowQuantizer {
 
   HWY_NOINLINE HWY_FLATTEN void EncodeGenerally(const Batch& batch, const std::uint8_t* x,
                                                 std::uint8_t* y) {
-    alignas(64) float multipliers[kBatchBlocks] = {};
-    for (std::int64_t b = 0; b < batch.blocks; b += kFloatLanes) {
-      const VI32 peaks = LoadVector(di32, peaks_ + b);
-      StoreVector(scaler_.Multipliers(peaks, scaler_.Codes(peaks)), multipliers + b);
-    }
+    scaler_.TurnPeaksIntoMultipliers(peaks_, batch.blocks);
     for (const Segment& segment : batch) {
       const auto multipliers_at = [&, block_of = BlockFinder()](std::int64_t i) {
         return MakeFloats([&](int part) {
-          return hn::Set(df, multipliers[segment.first_block + block_of(i, part / 2)]);
+          return hn::Set(df, peaks_[segment.first_block + block_of(i, part / 2)]);
         });
       };
       encoder_.General(x + segment.offset * kBytes, segment.count,
@@ -171,9 +167,8 @@ class RowQuantizer {
   std::int64_t blocksize_;
   std::int64_t block_reciprocal_;  // exact for every element of a batch
   Magnitudes folded_[kBatchBlocks];
-  alignas(64) std::int32_t peaks_[kBatchBlocks];
+  alignas(64) float peaks_[kBatchBlocks];         // and then, on the general route, the multipliers
   alignas(64) std::uint32_t cuts_[kBatchBlocks];  // twice each, since a 32-bit broadcast is free
-
   alignas(64) std::uint8_t codes_[kBatchBlocks];
 };
 
@@ -190,10 +185,6 @@ class BatchCursor {
     pairs_left_ = pairs.end - pairs.begin;
     batch_pairs_ = kBatchElements / pair_length_;
     whole_blocks_ = length_ % layout.blocksize == 0;
-  }
-
-  std::int64_t FirstElementOf(std::int64_t pair) const {
-    return pair / row_pairs_ * length_ + pair % row_pairs_ * pair_length_;
   }
 
   HWY_INLINE bool Next(Batch& batch) {
@@ -236,9 +227,9 @@ HWY_NOINLINE void QuantizeRows(const MxQuantization& quantization, const Element
                                std::uint8_t* mxscale) {
   const int bits = BitWidth(quantization.dtype);
   BatchCursor cursor(layout, pairs);
-  std::int64_t first = cursor.FirstElementOf(pairs.begin);
+  std::int64_t first = layout.FirstElementOf(pairs.begin);
   Reader<BytesOf(kBatchElements, Loader::kBits)> reader(x);
-  Writer writer(y + BytesOf(first, bits), BytesOf(cursor.FirstElementOf(pairs.end) - first, bits),
+  Writer writer(y + BytesOf(first, bits), BytesOf(layout.FirstElementOf(pairs.end) - first, bits),
                 WorthStreaming(BytesOf(x.count, Loader::kBits + bits)));
   RowQuantizer<Loader> quantizer(quantization, layout.blocksize);
   mxscale += 2 * pairs.begin;
