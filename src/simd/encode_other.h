@@ -6,16 +6,22 @@
 
 namespace lowbit::internal::LOWBIT_TARGET {
 
+// To nearest with ties to even, saturating, for values that are below 2^31 and not NaN.
+HWY_INLINE VU8 RoundToInt8(const Floats& x) {
+  const auto pack = [](VF a, VF b) {
+    return hn::BitCast(du16, PackSigned(RoundToInt32(a), RoundToInt32(b)));
+  };
+  return Collect<4>(PackSigned(pack(x.v[0], x.v[1]), pack(x.v[2], x.v[3])));
+}
+
 // int8 or int4: to nearest with ties to even, saturating, NaN to 0.
 struct IntegerEncoder {
   template <class Chunk>
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
-    const Floats x = AsFloats(chunk);
-    const auto round = [](VF v) {
-      return RoundToInt32(hn::IfThenZeroElse(hn::IsNaN(v), AtMost(v, hn::Set(df, 127.0F))));
+    const auto limit = [](VF v) {
+      return hn::IfThenZeroElse(hn::IsNaN(v), AtMost(v, hn::Set(df, 127.0F)));
     };
-    const auto pack = [&](VF a, VF b) { return hn::BitCast(du16, PackSigned(round(a), round(b))); };
-    VU8 codes = Collect<4>(PackSigned(pack(x.v[0], x.v[1]), pack(x.v[2], x.v[3])));
+    VU8 codes = RoundToInt8(Map(limit, AsFloats(chunk)));
     if (bits == 4) {
       const auto values =
           hn::Min(hn::Max(hn::BitCast(di8, codes), hn::Set(di8, -8)), hn::Set(di8, 7));

@@ -1,4 +1,5 @@
 #include "ops/dequant_swiglu_quant/kernel_inputs.h"
+#include "simd/encode_other.h"
 #include "simd/sigmoid.h"
 
 namespace lowbit::internal::LOWBIT_TARGET {
@@ -171,8 +172,13 @@ class SwigluQuantizer {
     for (std::int64_t i = 0; i < plan_.y_columns && !ordinary; i += kChunk) {
       StoreFloats(LoadFloats(u + i) / Splat(scale), u + i);
     }
-    for (std::int64_t i = 0; i < plan_.y_columns; i += 2 * kTile) {
-      Write(u + i, ordinary ? 1 / scale : 1, std::min(plan_.y_columns - i, 2 * kTile));
+    for (std::int64_t i = 0; i < plan_.y_columns; i += kTileColumns) {
+      const std::int64_t count = std::min(plan_.y_columns - i, kTileColumns);
+      if (ordinary && encoding_.dtype == DType::kInt8) {
+        WriteInt8(u + i, 1 / scale, count);
+      } else {
+        Write(u + i, ordinary ? 1 / scale : 1, count);
+      }
     }
   }
 
@@ -184,8 +190,8 @@ class SwigluQuantizer {
     for (std::int64_t k = 0; k < plan_.y_columns; k += longest) {
       tile.count = std::min(plan_.y_columns - k, longest);
       const std::int64_t touched = a.step * RoundUp(tile.count, kChunk);
-      tile.activated = activated_.At(group_, a.row, a.column + k * a.step, touched);
-      if (a.step == 1) tile.linear = linear_.At(group_, b.row, b.column + k, touched);
+      activated_.Find(group_, a.row, a.column + k * a.step, touched, tile.activated);
+      if (a.step == 1) linear_.Find(group_, b.row, b.column + k, touched, tile.linear);
       tile.quant_scale = quant_scale_.At(group_, row, k, tile.count);
       tile.quant_offset = quant_offset_.At(group_, row, k, tile.count);
       visit(tile, k);
@@ -195,6 +201,15 @@ class SwigluQuantizer {
   HWY_INLINE void Write(const float* values, float gain, std::int64_t count) {
     Narrow(encoding_, values, gain, count, writer_.Reserve(TouchedBytes(count, bits_)));
     writer_.Commit(BytesOf(count, bits_));
+  }
+
+  // Write, for products that can neither be NaN nor overflow.
+  HWY_INLINE void WriteInt8(const float* values, float gain, std::int64_t count) {
+    std::uint8_t* to = writer_.Reserve(TouchedBytes(count, 8));
+    for (std::int64_t i = 0; i < count; i += kChunk) {
+      StoreVector(RoundToInt8(LoadFloats(values + i) * Splat(gain)), to + i);
+    }
+    writer_.Commit(count);
   }
 
   const Plan& plan_;

@@ -10,7 +10,7 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 
 // The columns of x that one operand of a tile spans.
-inline constexpr std::int64_t kTileColumns = 1024;
+inline constexpr std::int64_t kTileColumns = 2048;
 
 // A parameter along a tile: a value for each column, one for all of them, or none.
 struct Columns {
@@ -83,18 +83,18 @@ class StretchSource {
   explicit StretchSource(const DequantSwigluQuantPlan& plan)
       : plan_(plan), x_(plan.x), weight_scale_(plan.weight_scale), bias_(plan.bias) {}
 
-  HWY_INLINE Stretch At(std::int64_t group, std::int64_t row, std::int64_t column,
-                        std::int64_t count) {
+  // Fills `stretch` in place: a copy of it would wait for these narrow stores.
+  HWY_INLINE void Find(std::int64_t group, std::int64_t row, std::int64_t column,
+                       std::int64_t count, Stretch& stretch) {
     const int bits = plan_.x.dtype == DType::kInt32 ? 32 : 16;
-    Stretch stretch{x_.At(BytesOf(row * plan_.x_columns + column, bits), TouchedBytes(count, bits)),
-                    weight_scale_.At(group, row, column, count).values};
+    stretch.x = x_.At(BytesOf(row * plan_.x_columns + column, bits), TouchedBytes(count, bits));
+    stretch.weight_scale = weight_scale_.At(group, row, column, count).values;
     (plan_.bias.values.dtype == DType::kInt32 ? stretch.integer_bias : stretch.float_bias) =
         bias_.At(group, row, column, count).values;
     if (plan_.activation_scale.present()) {
       std::memcpy(&stretch.activation_scale, plan_.activation_scale.values.data + 4 * row, 4);
     }
-    if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved)
-      return stretch;
+    if (plan_.SplitsInnerAxis() || plan_.attributes.swiglu_mode == SwigluMode::kInterleaved) return;
     // An operand's reads jump over the other half of each row, which the hardware does not foresee.
     const std::int64_t half = plan_.y_columns;
     const std::int64_t half_bytes = BytesOf(half, bits);
@@ -104,7 +104,6 @@ class StretchSource {
       stretch.jump = half_bytes;
       stretch.jumps_at = (column < half ? half : 2 * half) - column - kPrefetchDistance * 8 / bits;
     }
-    return stretch;
   }
 
  private:
