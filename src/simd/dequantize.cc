@@ -8,7 +8,6 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
 
-constexpr std::int64_t kLongestRun = RunParameters::kLongestRun;
 constexpr std::int64_t kLongestStreamedRun = 512;
 // Rows up to this long are joined into runs.
 constexpr std::int64_t kShortRow = 128;
@@ -18,7 +17,10 @@ constexpr std::int64_t kStripRows = 16;
 // Walks down the rows, and knows where their parameters start.
 class RowCursor {
  public:
-  RowCursor(const Dequantization& work, std::int64_t row) : work_(work) {
+  RowCursor(const Dequantization& work, std::int64_t row)
+      : group_rows_(work.group_rows),
+        paired_rows_(work.paired_rows),
+        pitch_(work.parameter_columns) {
     const std::int64_t size = work.group_rows;
     if (work.paired_rows == 0) {
       base_ = row / size * work.parameter_columns;
@@ -39,20 +41,22 @@ class RowCursor {
   HWY_INLINE void Advance(std::int64_t rows) {
     left_in_group_ -= rows;
     if (left_in_group_ > 0) return;
-    left_in_group_ = work_.group_rows;
-    if (work_.paired_rows == 0) {
-      base_ += work_.parameter_columns;
+    left_in_group_ = group_rows_;
+    if (paired_rows_ == 0) {
+      base_ += pitch_;
       return;
     }
-    const bool pair_ends = base_ % 2 == 1 || left_after_group_ == 0;
-    base_ = pair_ends ? (base_ & ~1) + work_.parameter_columns : base_ + 1;
-    if (left_after_group_ == 0) left_after_group_ = work_.paired_rows;
+    const bool pair_ends = (base_ & 1) != 0 || left_after_group_ == 0;
+    base_ = pair_ends ? (base_ & ~1) + pitch_ : base_ + 1;
+    if (left_after_group_ == 0) left_after_group_ = paired_rows_;
     left_in_group_ = std::min(left_in_group_, left_after_group_);
     left_after_group_ -= left_in_group_;
   }
 
  private:
-  const Dequantization& work_;
+  std::int64_t group_rows_;
+  std::int64_t paired_rows_;
+  std::int64_t pitch_;
   std::int64_t base_;
   std::int64_t left_in_group_;
   std::int64_t left_after_group_ = 0;
@@ -75,8 +79,9 @@ class Dequantizer {
         rows_(work, range.begin / work.columns),
         reader_(work.source),
         writer_(WorthStreaming(BytesOf(work.source.count, source_bits_ + result_bits_))),
-        scale_(work.scale, Reach(work), work.paired_rows != 0),
-        offset_(work.offset, Reach(work), false) {}
+        paired_(work.scale, Reach(work)),
+        scale_(work.scale, Reach(work), work.paired_rows != 0 ? &paired_ : nullptr),
+        offset_(work.offset, Reach(work), nullptr) {}
 
   void DequantizeRange() {
     const std::int64_t columns = work_.columns;
@@ -86,7 +91,8 @@ class Dequantizer {
       const std::int64_t left = range_.end - first;
       MoveWriter(first, left);
       if (column == 0 && columns <= kShortRow && left >= columns) {
-        first += ShortRows(first, left / columns);
+        first += group_ == 1 ? ShortRowsByColumn(first, left / columns)
+                             : ShortRowsByGroup(first, left / columns);
       } else if (column == 0 && in_strips && left >= columns) {
         first += Strips(first, std::min({left / columns, rows_.left_in_group(), kStripRows}));
       } else {
@@ -101,7 +107,7 @@ class Dequantizer {
  private:
   // Parameters that later rows will use too are widened in bulk.
   static std::int64_t Reach(const Dequantization& work) {
-    if (work.paired_rows != 0) return std::min(work.columns, RunParameters::kCapacity);
+    if (work.paired_rows != 0) return std::clamp(work.columns, kTile, RunParameters::kCapacity);
     return work.group_rows > 1 ? RunParameters::kCapacity : kLongestRun;
   }
 
@@ -152,17 +158,17 @@ class Dequantizer {
     }
     // A grouped loop reads parameters to the end of its last chunk.
     const std::int64_t last = run.phase + (grouped_ ? RoundUp(run.count, kChunk) : run.count) - 1;
-    const std::int64_t groups = 1 + (reciprocal_ != 0 ? last * reciprocal_ >> 32 : last >= group_);
+    run.groups = 1 + (reciprocal_ != 0 ? last * reciprocal_ >> 32 : last >= group_);
+    run.in_double_units = (group_ | run.phase) % (2 * kGroupUnit) == 0;
     ForBoth(run, [&](RunParameters& from, const float*& to) {
-      to = from.At(base, column / group_, groups);
+      to = from.At(base, column / group_, run.groups);
       if (grouped_) return;
       from.SpellGroups(to, group_, run.phase, {0, run.count});
-      from.EndAt(run.count);
-      to = from.spelled_out();
+      to = from.EndAt(run.count);
     });
   }
 
-  // These two take whole rows, and return how many elements those have.
+  // These three take whole rows, and return how many elements those have.
   std::int64_t Strips(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     for (std::int64_t column = 0; column < columns; column += RunParameters::kCapacity) {
@@ -177,34 +183,54 @@ class Dequantizer {
     return rows * columns;
   }
 
-  HWY_FLATTEN std::int64_t ShortRows(std::int64_t first, std::int64_t rows) {
+  HWY_FLATTEN std::int64_t ShortRowsByColumn(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     const std::int64_t run_rows = kLongestRun / columns;
-    const std::int64_t groups = DivideUp(columns, group_);
-    const VI32 wrap = RunParameters::WrapAround(columns);
+    const RowRepeater repeater(columns);
+    RowCursor cursor = rows_;  // a copy stays in registers
     Run run{.lookahead = kPrefetchDistance};
     std::int64_t spelled_base = -1;  // of the one group that the previous run lay in
     for (std::int64_t row = 0; row < rows; row += run_rows) {
       const std::int64_t taken = std::min(run_rows, rows - row);
       run.count = taken * columns;
-      const std::int64_t only_base = rows_.left_in_group() >= taken ? rows_.base() : -1;
+      const std::int64_t only_base = cursor.left_in_group() >= taken ? cursor.base() : -1;
       for (std::int64_t done = 0; done < taken;) {
-        const std::int64_t sharing = std::min(rows_.left_in_group(), taken - done);
+        const std::int64_t sharing = std::min(cursor.left_in_group(), taken - done);
         const Range part{done * columns, (done + sharing) * columns};
         ForBoth(run, [&](RunParameters& from, const float*& to) {
           if (only_base >= 0 && only_base == spelled_base) return;
-          const float* values = from.At(rows_.base(), 0, groups);
-          group_ == 1 ? from.SpellRows(values, columns, wrap, part)
-                      : from.SpellGroups(values, group_, 0, part);
-          if (part.end == run.count) from.EndAt(run.count);
-          to = from.spelled_out();
+          from.SpellRows(from.At(cursor.base(), 0, columns + kFloatLanes), repeater, part);
+          if (part.end == run.count) to = from.EndAt(run.count);
         });
-        rows_.Advance(sharing);
+        cursor.Advance(sharing);
         done += sharing;
       }
       spelled_base = only_base;
       Finish(first + row * columns, run);
     }
+    rows_ = cursor;
+    return rows * columns;
+  }
+
+  HWY_FLATTEN std::int64_t ShortRowsByGroup(std::int64_t first, std::int64_t rows) {
+    const std::int64_t columns = work_.columns;
+    const std::int64_t group = group_;
+    const std::int64_t pitch = work_.parameter_columns;
+    const std::int64_t run_rows = kLongestRun / std::max(columns, pitch);
+    Run run{.lookahead = kPrefetchDistance};
+    for (std::int64_t row = 0; row < rows; row += run_rows) {
+      const std::int64_t taken = std::min(run_rows, rows - row);
+      run.count = taken * columns;
+      ForBoth(run, [&](RunParameters& from, const float*& to) {
+        const float* values = from.At(rows_.base() + row * pitch, 0, taken * pitch);
+        for (std::int64_t i = 0; i < taken; ++i) {
+          from.SpellGroups(values + i * pitch, group, 0, {i * columns, (i + 1) * columns});
+        }
+        to = from.EndAt(run.count);
+      });
+      Finish(first + row * columns, run);
+    }
+    rows_ = RowCursor(work_, first / columns + rows);
     return rows * columns;
   }
 
@@ -220,6 +246,7 @@ class Dequantizer {
   RowCursor rows_;
   Reader<kLongestRun> reader_;
   Writer writer_;
+  PairedScales<RunParameters::kCapacity> paired_;
   RunParameters scale_;
   RunParameters offset_;
 };

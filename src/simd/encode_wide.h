@@ -1,6 +1,8 @@
 // Encoders to the wide types, to nearest with ties to even.
 //
 // encoder(chunk, to) stores the chunk that a loader gave; `bits` is the width of an element.
+// encoder.Normal does the same, more quickly, for zeros and normal float32 values that need no
+// saturation.
 #ifndef LOWBIT_SIMD_ENCODE_WIDE_H_
 #define LOWBIT_SIMD_ENCODE_WIDE_H_
 
@@ -18,6 +20,8 @@ struct Float32Encoder {
     StoreFloats(Map([&](VF v) { return hn::IfThenElse(hn::IsNaN(v), nan, v); }, AsFloats(chunk)),
                 to);
   }
+
+  HWY_INLINE static void Normal(const Floats& x, std::uint8_t* to) { StoreFloats(x, to); }
 };
 
 // To bfloat16, to nearest with ties to even. Right for all but NaN, whose payload may carry.
@@ -51,13 +55,19 @@ struct HalfEncoder {
       codes = {FixSpecial(Round(x.v[0], x.v[1]), odd.v[0]),
                FixSpecial(Round(x.v[2], x.v[3]), odd.v[1])};
     }
-    if (drop_negative_zero) codes = {DropNegativeZero(codes.v[0]), DropNegativeZero(codes.v[1])};
-    return codes;
+    return WithZerosAsAsked(codes);
   }
 
   template <class Chunk>
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
     StoreHalves(Codes(chunk), to);
+  }
+
+  HWY_INLINE void Normal(const Floats& x, std::uint8_t* to) const {
+    Halves codes;
+    if (kType == DType::kFloat16 || !TryNativeBFloat16(x.v, codes.v))
+      codes = {Round(x.v[0], x.v[1]), Round(x.v[2], x.v[3])};
+    StoreHalves(WithZerosAsAsked(codes), to);
   }
 
   HWY_INLINE static VU16 Round(VF a, VF b) {
@@ -69,7 +79,7 @@ struct HalfEncoder {
     const auto all_below_largest = [](VU16 first, VU16 second) {
       return !AnyAbove({MagnitudeBits(first), MagnitudeBits(second)}, kFormat.largest - 1);
     };
-    if (kType == DType::kBFloat16 && TryNativeBFloat16(x.v, codes.v)) {
+    if (kType == DType::kBFloat16 && TryNativeBFloat16(x.v, codes.v) && SuitNativeBFloat16(x.v)) {
       return !saturate || all_below_largest(codes.v[0], codes.v[1]);
     }
     codes = {Round(x.v[0], x.v[1]), Round(x.v[2], x.v[3])};
@@ -85,8 +95,9 @@ struct HalfEncoder {
                           hn::Set(du16, saturate ? 0 : kFormat.nan), clamped);
   }
 
-  HWY_INLINE static VU16 DropNegativeZero(VU16 codes) {
-    return hn::IfThenZeroElse(codes == hn::Set(du16, 0x8000), codes);
+  HWY_INLINE Halves WithZerosAsAsked(const Halves& codes) const {
+    const auto drop = [](VU16 v) { return hn::IfThenZeroElse(v == hn::Set(du16, 0x8000), v); };
+    return drop_negative_zero ? Halves{drop(codes.v[0]), drop(codes.v[1])} : codes;
   }
 
   bool saturate = false;

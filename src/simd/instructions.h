@@ -99,24 +99,27 @@ HWY_INLINE auto JoinNibbles(VU8 v) {
 #endif
 }
 
-// Rounds four float32 vectors to bfloat16 with two instructions, if the target has them and no
-// lane is one that they treat their own way: a subnormal, which they flush, or a NaN.
-HWY_INLINE bool TryNativeBFloat16([[maybe_unused]] const VF* from, [[maybe_unused]] VU16* to) {
+// Rounds four float32 vectors to bfloat16 with two instructions, if the target has them. They treat
+// two kinds of lanes their own way: a subnormal, which they flush, and a NaN.
 #if defined(__AVX512BF16__)
-  constexpr int kNaNOrSubnormal = 0xA1;
-  const auto odd = [&](int part) {
-    return _mm512_fpclass_ps_mask(from[part].raw, kNaNOrSubnormal);
-  };
+HWY_INLINE bool TryNativeBFloat16(const VF* from, VU16* to) {
   const auto round = [&](int part) {
     return VU16{reinterpret_cast<__m512i>(_mm512_cvtne2ps_pbh(from[part + 1].raw, from[part].raw))};
   };
   to[0] = round(0);
   to[1] = round(2);
-  return _kortestz_mask16_u8(_kor_mask16(odd(0), odd(1)), _kor_mask16(odd(2), odd(3))) != 0;
-#else
-  return false;
-#endif
+  return true;
 }
+
+HWY_INLINE bool SuitNativeBFloat16(const VF* v) {
+  constexpr int kNaNOrSubnormal = 0xA1;
+  const auto odd = [&](int part) { return _mm512_fpclass_ps_mask(v[part].raw, kNaNOrSubnormal); };
+  return _kortestz_mask16_u8(_kor_mask16(odd(0), odd(1)), _kor_mask16(odd(2), odd(3))) != 0;
+}
+#else
+HWY_INLINE bool TryNativeBFloat16(const VF* /*from*/, VU16* /*to*/) { return false; }
+HWY_INLINE bool SuitNativeBFloat16(const VF* /*v*/) { return false; }
+#endif
 
 // The first `size` bytes of a vector, and zeros after them; nothing else is read. `size` may be
 // negative, or more than a vector.

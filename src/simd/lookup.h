@@ -1,8 +1,8 @@
-// Looking up every byte of a vector in a table.
+// Looking up every lane of a vector in a table.
 #ifndef LOWBIT_SIMD_LOOKUP_H_
 #define LOWBIT_SIMD_LOOKUP_H_
 
-#include "simd/target.h"
+#include "simd/codes.h"
 
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace lookup_internal {
@@ -78,6 +78,38 @@ HWY_INLINE VU8 LookupBytes(const std::uint8_t* table, VU8 indices) {
     constexpr int kBefore = kEntries - kDirectEntries;
     return lookup_internal::Override<kBefore>(LookupBytes<kBefore>(table, indices), table, indices);
   }
+}
+
+// A chunk of packed 4-bit codes, looked up in tables of 16 words: one table for each 32 elements.
+HWY_INLINE Halves LookupNibbles(const std::uint8_t* from, const std::uint16_t* first,
+                                [[maybe_unused]] const std::uint16_t* second) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // The instruction reads five bits of an index, so it gets the table twice.
+  const auto lookup = [](const std::uint8_t* codes, const std::uint16_t* table) {
+    const VU32 pairs = hn::PromoteTo(du32, LoadVector(hn::Full128<std::uint8_t>(), codes));
+    const __m256i entries = LoadVector(hn::Full256<std::uint16_t>(), table).raw;
+    return VU16{_mm512_maskz_permutexvar_epi16(~0U, (pairs | hn::ShiftLeft<12>(pairs)).raw,
+                                               _mm512_maskz_broadcast_i64x4(0xFF, entries))};
+  };
+  return {lookup(from, first), lookup(from + 16, second)};
+#else
+#if HWY_ARCH_X86
+  const __m256i planes = _mm256_shuffle_epi8(
+      LoadVector(du8, first).raw, _mm256_broadcastsi128_si256(_mm_setr_epi8(
+                                      0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)));
+  const VU8 low_bytes{_mm256_permute4x64_epi64(planes, 0x88)};
+  const VU8 high_bytes{_mm256_permute4x64_epi64(planes, 0xDD)};
+#else
+  const uint8x16x2_t planes = vld2q_u8(reinterpret_cast<const std::uint8_t*>(first));
+  const VU8 low_bytes(planes.val[0]);
+  const VU8 high_bytes(planes.val[1]);
+#endif
+  const VU8 codes = Deal<2>(LoadCodes(4, from));
+  const VU8 low = hn::TableLookupBytes(low_bytes, codes);
+  const VU8 high = hn::TableLookupBytes(high_bytes, codes);
+  return {hn::BitCast(du16, hn::InterleaveLower(du8, low, high)),
+          hn::BitCast(du16, hn::InterleaveUpper(du8, low, high))};
+#endif
 }
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

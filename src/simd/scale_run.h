@@ -8,6 +8,7 @@ namespace lowbit::internal::LOWBIT_TARGET {
 
 // The loop broadcasts the parameters of groups whose size is a multiple of this.
 inline constexpr std::int64_t kGroupUnit = 16;
+inline constexpr std::int64_t kLongestRun = 2048;
 
 struct Run {
   const std::uint8_t* from = nullptr;
@@ -17,7 +18,9 @@ struct Run {
   // In a grouped loop, element i uses the parameters ((i + phase) * reciprocal) >> 32.
   std::int64_t phase = 0;
   std::int64_t reciprocal = 0;
-  std::int64_t lookahead = 0;  // how many bytes after `from` the elements of a later run lie
+  std::int64_t groups = 0;       // up to the end of the last chunk
+  bool in_double_units = false;  // whether groups start only at multiples of 2 * kGroupUnit
+  std::int64_t lookahead = 0;    // how many bytes after `from` the elements of a later run lie
 };
 
 using ScaleRunFunction = void (*)(const Dequantization& work, const Run& run, std::uint8_t* to);

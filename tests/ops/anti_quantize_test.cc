@@ -33,10 +33,10 @@ TEST_P(AntiQuantizeTest, GivesTheReferenceBytes) {
     }
     const DType scale = random.Pick({kFloat32, kFloat16, kBFloat16, kFloat8E8M0});
     TestCall call("anti_quantize");
-    call.Input("src", {source, {m, n}}, {.seed = random.Seed(), .non_finite = true})
-        .Input("scale", {scale, shape}, {.seed = random.Seed(), .non_finite = random.OneIn(4)});
+    call.Input("src", {source, {m, n}}, {.seed = random.Seed(), .non_finite = random.OneIn(2)})
+        .Input("scale", {scale, shape}, RandomParameters(random));
     if (scale != kFloat8E8M0 && random.OneIn(2)) {
-      call.Input("offset", {random.Pick(internal::kWideTypes), shape}, {.seed = random.Seed()});
+      call.Input("offset", {random.Pick(internal::kWideTypes), shape}, RandomParameters(random));
     }
     call.Set("policy", policy).Set("k_dim", k_dim).Set("group_size", size);
     call.Set("dst_type", random.Pick(internal::kWideTypes)).Set("saturate", random.OneIn(2));

@@ -30,10 +30,9 @@ Blocks RandomBlocks(Random& random, DType dtype) {
     const std::int64_t length = random.Length(9000, unit);
     return {{random.Between(1, 12000 / (length + 100) + 1), length}, -1, blocksize};
   }
-  const std::int64_t inner = random.Length(random.Pick({8, 300, 9000}), unit);
-  return {{random.Between(1, 2), random.Length(std::min<std::int64_t>(40000 / inner, 2100)), inner},
-          1,
-          blocksize};
+  const std::int64_t inner = random.Length(random.Pick({8, 70, 300, 9000}), unit);
+  const std::int64_t length = random.Length(std::min<std::int64_t>(40000 / inner, 2100));
+  return {{random.Between(1, 10000 / (length * inner + 100) + 2), length, inner}, 1, blocksize};
 }
 
 void SetRandomRule(Random& random, DType dtype, TestCall& call) {
@@ -95,8 +94,8 @@ TEST_P(MxTest, DequantizesToTheReferenceBytes) {
                             {.axis = axis, .dst_type = dtype, .blocksize = blocksize})
             ->mxscale;
     TestCall call("anti_mx_quant");
-    call.Input("x", {dtype, shape}, {.seed = random.Seed(), .non_finite = true})
-        .Input("mxscale", scales, {.seed = random.Seed(), .non_finite = true})
+    call.Input("x", {dtype, shape}, {.seed = random.Seed(), .non_finite = random.OneIn(2)})
+        .Input("mxscale", scales, RandomParameters(random))
         .Set("dst_type", random.Pick(internal::kWideTypes))
         .Set("axis", axis)
         .Set("blocksize", blocksize);

@@ -15,6 +15,16 @@
 
 namespace lowbit::testing {
 
+// For scales and offsets: edge cases, or ordinary values of a size at which results are ordinary
+// too, or only just, or no longer.
+inline oracle::GenerateOptions RandomParameters(Random& random) {
+  using enum oracle::Values;
+  return {.seed = random.Seed(),
+          .values = random.Pick({kEdgeCases, kWeights, kScales}),
+          .magnitude = random.Pick({1.0F, 1.0F, 0x1p-39F, 0x1p39F, 0x1p-120F, 0x1p120F}),
+          .non_finite = random.OneIn(4)};
+}
+
 // A call by name that owns its inputs.
 class TestCall {
  public:
