@@ -40,7 +40,7 @@ class Reader {
 // Streaming stores skip the read that an ordinary store needs, but evict what they write. They
 // pay when a call moves more than a last-level cache keeps for it.
 constexpr bool WorthStreaming(std::int64_t bytes_read_and_written) {
-  return HWY_ARCH_X86 && bytes_read_and_written > (std::int64_t{32} << 20);
+  return HWY_ARCH_X86 && bytes_read_and_written > (std::int64_t{24} << 20);
 }
 
 // Fills a range of bytes from its start to its end, at any alignment, and writes nothing else.

@@ -56,12 +56,12 @@ class Counter {
       std::memset(symbols_ + count, symbols_[0], kBlock - count);
       counts_[symbols_[0]] -= kBlock - count;
     }
-    // With many rows, as float16 has, memory would otherwise idle for most of the time.
-    constexpr std::int64_t kQuarter = kBlock * kBytes / 4;
-    std::int64_t quarter = 0;
+    // Adding takes longer than loading, and memory must not idle: each row asks for a part of a
+    // later block.
+    std::int64_t part = 0;
     for (unsigned rows = present.Bits(); rows != 0; rows &= rows - 1) {
-      if (quarter < 4) Prefetch<kQuarter>(elements, kAhead + (4 + quarter++) * kQuarter);
-      AddRow(__builtin_ctz(rows));
+      AddRow(__builtin_ctz(rows), elements, kAhead + kBlock * kBytes + part);
+      part = (part + kBlock / 2) % (kBlock * kBytes);
     }
   }
 
@@ -73,7 +73,7 @@ class Counter {
   }
 
  private:
-  HWY_NOINLINE void AddRow(int row) {
+  HWY_NOINLINE void AddRow(int row, const std::uint8_t* elements, std::int64_t ahead) {
     if ((started_ >> row & 1) == 0) {
       for (RowBits& sum : sums_[row]) sum = {hn::Zero(du8), hn::Zero(du8)};
     }
@@ -81,21 +81,23 @@ class Counter {
     RowBits sums[kLevels];
     HWY_UNROLL(8)
     for (int i = 0; i < kLevels; ++i) sums[i] = sums_[row][i];
-    const RowBits carry = AddTree<kLevels>(row, 0, sums);
+    const RowBits carry = AddTree<kLevels>(
+        row, 0, sums, [&](std::int64_t offset) { Prefetch<1>(elements, ahead + offset / 2); });
     HWY_UNROLL(8)
     for (int i = 0; i < kLevels; ++i) sums_[row][i] = sums[i];
     Tally(row, carry, kLevels);
   }
 
   // Adds 2^kLevel vectors to the binary counters whose digits are `sums`, and returns the carry.
-  template <int kLevel>
-  HWY_INLINE RowBits AddTree(int row, std::int64_t offset, RowBits* sums) const {
+  template <int kLevel, class Ask>
+  HWY_INLINE RowBits AddTree(int row, std::int64_t offset, RowBits* sums, Ask ask) const {
+    if constexpr (kChunk << kLevel == 128) ask(offset);
     if constexpr (kLevel == 0) {
       const VU8 columns = ColumnsIn(row, LoadVector(du8, symbols_ + offset));
       return {OneHot<0>(columns), OneHot<1>(columns)};
     } else {
-      const RowBits a = AddTree<kLevel - 1>(row, offset, sums);
-      const RowBits b = AddTree<kLevel - 1>(row, offset + (kChunk << (kLevel - 1)), sums);
+      const RowBits a = AddTree<kLevel - 1>(row, offset, sums, ask);
+      const RowBits b = AddTree<kLevel - 1>(row, offset + (kChunk << (kLevel - 1)), sums, ask);
       RowBits& sum = sums[kLevel - 1];
       return {CarrySaveAdd(a.low, b.low, sum.low), CarrySaveAdd(a.high, b.high, sum.high)};
     }

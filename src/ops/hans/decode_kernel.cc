@@ -109,6 +109,7 @@ class Unpacker {
     constexpr int kKept = kBytes - 1;
     const std::uint8_t* const tile = stream_ + cursor_;
     const std::uint8_t* words = tile;
+    const bool streaming = output.streaming();
     for (std::int64_t begin = 0; begin < count; begin += kRun<kBytes>) {
       const std::int64_t run = HWY_MIN(kRun<kBytes>, count - begin);
       std::uint8_t* to = output.Reserve(run * kBytes);
@@ -116,6 +117,7 @@ class Unpacker {
            ++g) {
         // The tile before this one comes next, which the CPU cannot guess.
         Prefetch<kGroup * kKept>(mantissa, -kTile * kKept);
+        if (!streaming) Prefetch<kGroup * kBytes>(to, -kTile * kBytes);
         Prefetch<kGroup>(tile, -(g + 1) * kGroup);
         const int width = width_[g];
         const VU16 refills = hn::BitCast(du16, hn::Set(di16, refills_[g]));
