@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <new>
 
 #include "core/buffer.h"
 #include "core/float_state.h"
+#include "core/memory.h"
 #include "core/message.h"
 #include "lowbit/context.h"
 
@@ -80,23 +80,18 @@ class Scratch {
     stride_ = RoundUp(bytes_per_task, 128);  // no two tasks share a pair of cache lines
     const std::size_t size = round.tasks * stride_;
     if (size == 0) return {};
-    // Aligned by hand, which is quicker than the allocator's way.
-    memory_.reset(new (std::nothrow) std::uint8_t[size + kAlignment]);
+    memory_.reset(NewAligned(size));
     LOWBIT_REQUIRE_ELSE(kOutOfMemory, memory_ != nullptr,
                         "no memory for {} bytes of working memory", size);
-    first_ = memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % kAlignment;
     return {};
   }
 
-  // Aligned to kAlignment.
-  std::uint8_t* ForTask(int task) { return first_ + task * stride_; }
+  // Aligned to a cache line.
+  std::uint8_t* ForTask(int task) { return memory_.get() + task * stride_; }
 
  private:
-  static constexpr std::size_t kAlignment = 64;
-
   std::int64_t stride_ = 0;
-  std::uint8_t* first_ = nullptr;
-  std::unique_ptr<std::uint8_t[]> memory_;
+  std::unique_ptr<std::uint8_t, DeleteAligned> memory_;
 };
 
 }  // namespace lowbit::internal

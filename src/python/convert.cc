@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/elements.h"
-#include "core/huge_pages.h"
 
 namespace lowbit::python {
 namespace {
@@ -30,18 +29,28 @@ Memory MemoryOfBuffer(nb::handle array) {
   return memory;
 }
 
+// Looking a member up by a C string would make a new Python string each time.
+nb::handle Interned(const char* name) {
+  PyObject* text = PyUnicode_InternFromString(name);
+  if (text == nullptr) nb::raise_python_error();
+  return text;
+}
+
 // DLPack would do, but it takes several microseconds and refuses tensors that track gradients.
 std::uint8_t* DataOfTensor(nb::handle tensor) {
-  void* data = PyLong_AsVoidPtr(tensor.attr("data_ptr")().ptr());
+  static const nb::handle kDataPtr = Interned("data_ptr");
+  void* data = PyLong_AsVoidPtr(tensor.attr(kDataPtr)().ptr());
   if (PyErr_Occurred() != nullptr) nb::raise_python_error();
   return static_cast<std::uint8_t*>(data);
 }
 
 Memory MemoryOfTensor(nb::handle tensor) {
+  static const nb::handle kShape = Interned("shape");
+  static const nb::handle kItemSize = Interned("itemsize");
   Memory memory = {DataOfTensor(tensor)};
-  const auto shape = nb::cast<nb::tuple>(tensor.attr("shape"));
+  const auto shape = nb::cast<nb::tuple>(tensor.attr(kShape));
   for (const nb::handle dim : shape) memory.shape.push_back(nb::cast<std::int64_t>(dim));
-  memory.item_size = nb::cast<std::int64_t>(tensor.attr("element_size")());
+  memory.item_size = nb::cast<std::int64_t>(tensor.attr(kItemSize));
   return memory;
 }
 
@@ -147,15 +156,20 @@ nb::tuple ToTuple(const Shape& shape) {
 }
 
 NewArray Allocate(nb::handle allocate, const TensorSpec& spec) {
-  nb::object array = allocate(Name(spec.dtype), ToTuple(StoredShape(spec)));
+  // numpy aligns to 16 bytes only, and torch gets cold memory for each call of a loop. From this
+  // size on, that costs more than wrapping the library's own memory does.
+  constexpr std::size_t kLarge = 1 << 20;
+  const nb::object memory =
+      spec.byte_size() < kLarge ? nb::none() : Adopt(ValueOrRaise(Tensor::Allocate(spec)));
+  nb::object array = allocate(Name(spec.dtype), ToTuple(StoredShape(spec)), memory);
   std::uint8_t* data = IsBuffer(array) ? MemoryOfBuffer(array).data : DataOfTensor(array);
-  internal::AdviseHugePages(data, spec.byte_size());
   return {std::move(array), {data, spec.byte_size(), spec.dtype, spec.shape}};
 }
 
 nb::object Adopt(Tensor tensor) {
   const Shape stored = StoredShape(tensor.spec());
-  const std::vector<std::size_t> dims(stored.begin(), stored.end());
+  std::vector<std::size_t> dims(stored.begin(), stored.end());
+  if (BitWidth(tensor.dtype()) > 8) dims = {tensor.byte_size()};
   std::uint8_t* data = tensor.data();
   const nb::capsule owner(new Tensor(std::move(tensor)),
                           [](void* held) noexcept { delete static_cast<Tensor*>(held); });

@@ -57,10 +57,12 @@ struct NewArray {
   MutableTensorView view;
 };
 
-// Has the caller's array library make an output, through `allocate(type name, stored shape)`.
+// Has the caller's array library make an output, through `allocate(type name, stored shape,
+// memory)`. The memory is None, or a uint8 array to use.
 NewArray Allocate(nb::handle allocate, const TensorSpec& spec);
 
-// A uint8 numpy array that takes over the memory of a tensor of bytes or of a packed type.
+// A uint8 numpy array that takes over the memory of a tensor. It is flat for a type wider than
+// that.
 nb::object Adopt(Tensor tensor);
 
 }  // namespace lowbit::python

@@ -99,7 +99,7 @@ def test_ranks_and_empty_arrays(convert, shape):
 
 
 def test_dense_data_is_not_copied():
-    x = weights("float32", 1024, 1024)
+    x = weights("float32", 512, 1024)
     x.flags.writeable = False
     tracemalloc.start()
     lowbit.cast(x, dst_type="int8")
@@ -223,3 +223,15 @@ def test_refusals_name_the_cause(make, cause):
 def test_src_type_must_fit(x, src_type, cause):
     with pytest.raises(ValueError, match=cause):
         lowbit.cast(x, src_type=src_type, dst_type="float16")
+
+
+@pytest.mark.parametrize("like", [None, torch.empty(0)], ids=["numpy", "torch"])
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float8_e4m3fn", "float4_e2m1"])
+def test_large_results_are_aligned_and_otherwise_like_small_ones(like, dtype):
+    x = lowbit.generate("float16", (1024, 2048), like=like)
+    large, small = lowbit.cast(x, dst_type=dtype), lowbit.cast(x[-2:], dst_type=dtype)
+    assert (type(large), large.dtype) == (type(small), small.dtype)
+    assert large.shape == (1024, small.shape[1])
+    assert to_numpy(large).ctypes.data % 64 == 0
+    large[:2] = large[-2:]
+    assert to_numpy(large[:2]).tobytes() == to_numpy(small).tobytes()

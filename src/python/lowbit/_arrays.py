@@ -19,8 +19,8 @@ from ._types import BITS, own_name
 Array: TypeAlias = Any
 #: Dense memory, and the name of the type that it holds.
 Operand: TypeAlias = tuple[Array, str]
-#: Makes an array, given the name of a type and the shape as stored.
-Allocator: TypeAlias = Callable[[str, tuple[int, ...]], Array]
+#: Makes an array, given the name of a type, the shape as stored, and any bytes to use for it.
+Allocator: TypeAlias = Callable[[str, tuple[int, ...], Array], Array]
 
 # Python's numbers have no width. They become float32, but whole ones stay so for these inputs.
 _INTEGER_INPUTS = {
@@ -171,17 +171,16 @@ def _to_numpy(name: str, value: Any) -> np.ndarray[Any, Any]:
     return whole
 
 
-def allocate_numpy(dtype: str, shape: tuple[int, ...]) -> Array:
-    return np.empty(shape, _NUMPY_TYPES.get(dtype, np.uint8))
+def allocate_numpy(dtype: str, shape: tuple[int, ...], memory: Array | None) -> Array:
+    return np.ndarray(shape, _NUMPY_TYPES.get(dtype, np.uint8), memory)
 
 
-def allocate_torch(dtype: str, shape: tuple[int, ...]) -> Array:
-    empty, torch_type, cpu = _torch_factory(dtype)
-    try:
-        # The program may have made an accelerator the default device. `size` parses faster by name.
-        return empty(size=shape, dtype=torch_type, device=cpu)
-    except RuntimeError as error:
-        raise MemoryError(f"no memory for a {dtype} tensor of shape {shape}") from error
+def allocate_torch(dtype: str, shape: tuple[int, ...], memory: Array | None) -> Array:
+    torch, torch_type, cpu = _torch_factory(dtype)
+    if memory is not None:
+        return torch.from_numpy(memory).view(torch_type).view(shape)
+    # The program may have made an accelerator the default device. `size` parses faster by name.
+    return torch.empty(size=shape, dtype=torch_type, device=cpu)
 
 
 @functools.cache
@@ -189,7 +188,7 @@ def _torch_factory(dtype: str) -> tuple[Any, Any, Any]:
     """torch calls the types as ml_dtypes does. Before 2.7 it has no e8m0."""
     torch = sys.modules["torch"]
     name = _NUMPY_TYPES[dtype].name if dtype in _NUMPY_TYPES else "uint8"
-    return torch.empty, getattr(torch, name, torch.uint8), torch.device("cpu")
+    return torch, getattr(torch, name, torch.uint8), torch.device("cpu")
 
 
 def allocator_like(value: object) -> Allocator:
