@@ -1,11 +1,11 @@
 // What the calls take from the heap, and what they do when it has nothing to give.
 #include <map>
 
-#include "embedding/executors.h"
 #include "embedding/heap.h"
 #include "embedding/samples.h"
 #include "lowbit/lowbit.h"
 #include "lowbit/oracle.h"
+#include "support/executors.h"
 #include "support/paths.h"
 
 namespace lowbit::testing {
@@ -20,7 +20,8 @@ void OneByOne(int count, Task task) {
 }
 
 // Fails each allocation of `call` in turn: once that one alone, once all from there on.
-void ExpectOutOfMemoryInTurn(const std::function<StatusCode()>& call) {
+// Returns how many it makes.
+std::int64_t ExpectOutOfMemoryInTurn(const std::function<StatusCode()>& call) {
   const StatusCode usual = call();
   StatusCode code{};
   const std::function<void()> body = [&] { code = call(); };
@@ -28,17 +29,22 @@ void ExpectOutOfMemoryInTurn(const std::function<StatusCode()>& call) {
   for (std::int64_t first = 0; first < requests; ++first) {
     for (const std::int64_t end : {first + 1, INT64_MAX}) {
       WatchHeap(body, {first, end});
-      ASSERT_EQ(Name(code), "out_of_memory") << "request " << first << " of " << requests;
+      EXPECT_EQ(Name(code), "out_of_memory") << "request " << first << " of " << requests;
     }
   }
   EXPECT_EQ(call(), usual);
+  return requests;
 }
 
 LOWBIT_PATH_SUITE(Heap);
 
 TEST_P(Heap, GivesTheIntoFormsOnlyTheirWorkingMemory) {
   // For each worker: the documented sizes, with room for rounding up to whole vectors.
-  const auto flat = [](std::int64_t m, std::int64_t n) { return 6 * (m + n + 64) * (m + n + 64); };
+  const auto flat = [](std::int64_t m, std::int64_t n) {
+    m = internal::RoundUp(m, 16);
+    n = internal::RoundUp(n, 16);
+    return 4 * m * m + 4 * n * n + 6 * m * n + 2 * std::max(m * m, n * n) + 192 * m + 4096;
+  };
   const std::map<std::string_view, std::int64_t> allowed = {{"swiglu_dynamic", 2 * (4 * 200 + 256)},
                                                             {"flat_int4", flat(144, 224)},
                                                             {"flat_float4", flat(20, 36)}};
@@ -72,10 +78,10 @@ TEST_P(Heap, FailingLeavesTheCallersBuffersAlone) {
   }
 }
 
-#define LOWBIT_EXPECT_OUT_OF_MEMORY(status)                   \
-  do {                                                        \
-    SCOPED_TRACE(#status);                                    \
-    ExpectOutOfMemoryInTurn([&] { return (status).code(); }); \
+#define LOWBIT_EXPECT_OUT_OF_MEMORY(status)                                 \
+  do {                                                                      \
+    SCOPED_TRACE(#status);                                                  \
+    EXPECT_GT(ExpectOutOfMemoryInTurn([&] { return (status).code(); }), 0); \
   } while (false)
 
 TEST_P(Heap, FailingIsAStatusInTheFormsThatAllocate) {

@@ -18,6 +18,7 @@ const Digests kOfTheReference = {
     {"mx_rows", 0x5455DC992C96F195},
     {"mx_rows_adjustable", 0x61BDC8AF3157D920},
     {"mx_columns", 0xF61247D280147706},
+    {"mx_few_columns", 0x495D123624A35ED6},
     {"anti_mx_rows", 0x8B9C196766B74314},
     {"anti_mx_columns", 0xCBC48B23193E67BF},
     {"anti_quantize_groups", 0xFB48EB5D2AA869FF},

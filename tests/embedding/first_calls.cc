@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <latch>
 
-#include "embedding/executors.h"
 #include "embedding/samples.h"
+#include "support/executors.h"
 
 namespace lowbit::testing {
 namespace {

@@ -1,8 +1,8 @@
 // Hosts whose threads flush to zero, round another way or trap.
 #include <cfenv>
 
-#include "embedding/executors.h"
 #include "embedding/samples.h"
+#include "support/executors.h"
 #include "support/paths.h"
 
 namespace lowbit::testing {

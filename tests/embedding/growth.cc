@@ -1,4 +1,5 @@
 // Prints how each sample's time and memory grow when it has ten times the rows: ./run large.
+// It fails if memory grows faster than the rows. Times are too noisy to fail on.
 #include <chrono>
 #include <cstdio>
 
@@ -27,7 +28,7 @@ Cost Measure(const Sample& sample, std::int64_t rows) {
   return cost;
 }
 
-void PrintGrowth(const Sample& sample) {
+bool GrowsLinearly(const Sample& sample) {
   constexpr std::int64_t kUsualElements = 4096 * 4096;
   const Job small(sample);
   const std::int64_t elements =
@@ -39,6 +40,7 @@ void PrintGrowth(const Sample& sample) {
   std::printf("%-24s %8.2f ms  x %4.1f %8.1f MB  x %4.1f\n", sample.name.data(), usual.milliseconds,
               large.milliseconds / usual.milliseconds, usual.megabytes,
               large.megabytes / usual.megabytes);
+  return large.megabytes <= 10.1 * usual.megabytes;
 }
 
 }  // namespace
@@ -46,7 +48,10 @@ void PrintGrowth(const Sample& sample) {
 
 // An argument picks the samples whose names begin with it.
 int main(int argc, char** argv) {
+  bool linear = true;
   for (const auto& sample : lowbit::testing::AllSamples()) {
-    if (argc < 2 || sample.name.starts_with(argv[1])) lowbit::testing::PrintGrowth(sample);
+    if (argc < 2 || sample.name.starts_with(argv[1]))
+      linear &= lowbit::testing::GrowsLinearly(sample);
   }
+  return linear ? 0 : 1;
 }

@@ -26,10 +26,10 @@ TestCall CastCall(std::int64_t rows) {
   return call;
 }
 
-template <DType kFrom, DType kTo, std::int64_t kAxis, ScaleAlg kAlg>
+template <DType kFrom, DType kTo, std::int64_t kAxis, ScaleAlg kAlg, std::int64_t kWidth = kColumns>
 TestCall MxCall(std::int64_t rows) {
   TestCall call("dynamic_mx_quant");
-  call.Input("x", {kFrom, {rows, kColumns}}, kEdges);
+  call.Input("x", {kFrom, {rows, kWidth}}, kEdges);
   call.Set("dst_type", kTo).Set("axis", kAxis).Set("scale_alg", kAlg);
   return call;
 }
@@ -118,6 +118,7 @@ constexpr Sample kSamples[] = {
     {"mx_rows", MxCall<kBFloat16, kFloat8E4M3FN, 1, ScaleAlg::kRoundUp>},
     {"mx_rows_adjustable", MxCall<kFloat16, kFloat4E2M1, 1, ScaleAlg::kAdjustable>},
     {"mx_columns", MxCall<kFloat32, kFloat6E2M3, 0, ScaleAlg::kExponent>},
+    {"mx_few_columns", MxCall<kBFloat16, kFloat4E2M1, 0, ScaleAlg::kExponent, 22>},
     {"anti_mx_rows", AntiMxCall<1>},
     {"anti_mx_columns", AntiMxCall<0>},
     {"anti_quantize_groups", AntiQuantizeGroupsCall},

@@ -1,9 +1,9 @@
 // The ways in which hosts use threads. All of these threads have 256 KB stacks, but the pool's.
 #include <barrier>
 
-#include "embedding/executors.h"
 #include "embedding/samples.h"
 #include "lowbit/thread_pool.h"
+#include "support/executors.h"
 #include "support/paths.h"
 
 namespace lowbit::testing {

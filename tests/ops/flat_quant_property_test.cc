@@ -1,10 +1,9 @@
 // FlatQuant's paths against the reference and the oracle, on seeded inputs.
-#include <pthread.h>
-
 #include <cmath>
 #include <limits>
 
 #include "lowbit/gtest.h"
+#include "support/executors.h"
 #include "support/harness.h"
 #include "support/paths.h"
 
@@ -240,18 +239,7 @@ TEST_P(FlatQuantProperty, FitsASmallStack) {
         FlatQuant({data.x, data.p1, data.p2}, {.dst_dtype = DType::kFloat4E2M1}, context())->out);
   };
   std::vector<std::uint8_t> bytes;
-  std::function<void()> work = [&] { bytes = quantize(); };
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, 256 << 10), 0);
-  pthread_t thread{};
-  ASSERT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  OnSmallThreads(1, [&](int /*thread*/) { bytes = quantize(); });
   EXPECT_EQ(bytes, quantize());
 }
 

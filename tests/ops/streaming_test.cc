@@ -48,6 +48,22 @@ TEST(Streaming, DynamicMxQuant) {
   }
 }
 
+TEST(Streaming, DynamicMxQuantOfFewColumns) {
+  TestCall call("dynamic_mx_quant");
+  call.Input("x", {kFloat32, {10, kColumns, 6}}, {}).Set("axis", std::int64_t{1});
+  ExpectRepeatedOutputs(call, 40);
+}
+
+TEST(Streaming, AntiMxQuant) {
+  for (const DType dtype : {kFloat4E2M1, kFloat8E4M3FN}) {
+    TestCall call("anti_mx_quant");
+    call.Input("x", {dtype, {kSliceRows, kColumns}}, {})
+        .Input("mxscale", {kFloat8E8M0, {kSliceRows, internal::DivideUp(kColumns, 64), 2}},
+               {.values = oracle::Values::kScales});
+    ExpectRepeatedOutputs(call, 50);
+  }
+}
+
 TEST(Streaming, AntiQuantize) {
   TestCall call("anti_quantize");
   call.Input("src", {kInt4, {kSliceRows, kColumns}}, {})

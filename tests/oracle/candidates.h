@@ -24,14 +24,6 @@ inline Outputs RunOn(Isa isa, const TestCall& call) {
   return *(*internal::FindOperator(call.op()))->run(call.named(), {.max_isa = isa});
 }
 
-inline oracle::Verdict Check(const TestCall& call, const Outputs& outputs,
-                             const oracle::CheckOptions& options = {}) {
-  const internal::Operator& op = **internal::FindOperator(call.op());
-  internal::NamedTensors named;
-  for (std::size_t i = 0; i < outputs.size(); ++i) named.emplace(op.outputs[i], outputs[i]);
-  return op.check(call.named(), named, options);
-}
-
 inline std::vector<oracle::Mistake> MistakesIn(const oracle::Verdict& verdict) {
   std::vector<oracle::Mistake> mistakes;
   mistakes.reserve(verdict.causes.size());

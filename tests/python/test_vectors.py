@@ -1,6 +1,8 @@
 """The conformance vectors, read by the safetensors library and run through the package."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +12,8 @@ from safetensors import safe_open
 import lowbit
 from support import CALLS, ROOT, as_tuple, to_numpy
 
-VECTORS = sorted((ROOT / "tests/vectors").glob("*/*.safetensors"))
+FOLDER = Path(os.environ.get("LOWBIT_VECTORS", ROOT / "tests/vectors"))
+VECTORS = sorted(FOLDER.glob("*/*.safetensors"))
 NATIVE = {
     "float8_e5m2": torch.float8_e5m2,
     "float8_e4m3fn": torch.float8_e4m3fn,
@@ -92,4 +95,6 @@ def test_vector(path):
         verdict = lowbit.check(
             vector.op, vector.group("in."), vector.group("out."), **vector.keywords
         )
-        assert verdict.outcome != "fail", verdict
+        # An empty result leaves nothing to judge, and FlatQuant's page excuses some slices.
+        excused = vector.op == "flat_quant" or not any(any(each.tobytes()) for each in results)
+        assert verdict or (excused and verdict.outcome == "not_judged"), verdict

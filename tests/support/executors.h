@@ -1,6 +1,6 @@
 // Executors as hosts write them, and threads to call from.
-#ifndef LOWBIT_TESTS_EMBEDDING_EXECUTORS_H_
-#define LOWBIT_TESTS_EMBEDDING_EXECUTORS_H_
+#ifndef LOWBIT_TESTS_SUPPORT_EXECUTORS_H_
+#define LOWBIT_TESTS_SUPPORT_EXECUTORS_H_
 
 #include <pthread.h>
 
@@ -58,4 +58,4 @@ inline void OnSmallThreads(int count, Task body) {
 
 }  // namespace lowbit::testing
 
-#endif  // LOWBIT_TESTS_EMBEDDING_EXECUTORS_H_
+#endif  // LOWBIT_TESTS_SUPPORT_EXECUTORS_H_

@@ -6,6 +6,7 @@
 #include "core/elements.h"
 #include "lowbit/thread_pool.h"
 #include "oracle/operator_table.h"
+#include "support/executors.h"
 #include "support/guarded_buffer.h"
 
 namespace lowbit::testing {
@@ -17,24 +18,15 @@ using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
 using Placement = GuardedBuffer::Placement;
 
-// Splits even the smallest call. With more than 2 workers the tasks run backwards on the calling
-// thread, which shows a task that writes past its share without depending on timing.
-class EagerExecutor final : public Executor {
- public:
-  explicit EagerExecutor(int workers) : workers_(workers) {}
-
-  int NumWorkers() const override { return workers_; }
-  std::int64_t MinTaskSize() const override { return 1; }
-
-  void Run(int count, Task task) override {
-    static ThreadPool pool(2);
-    if (workers_ == 2) return pool.Run(count, task);
-    while (count > 0) task(--count);
-  }
-
- private:
-  int workers_;
-};
+// With more than 2 workers the tasks run backwards on the calling thread, which shows a task that
+// writes past its share without depending on timing.
+HostExecutor ExecutorOf(int workers) {
+  return {workers, [workers](int count, Task task) {
+            static ThreadPool pool(2);
+            if (workers == 2) return pool.Run(count, task);
+            while (count > 0) task(--count);
+          }};
+}
 
 struct Conditions {
   const char* name;
@@ -78,7 +70,7 @@ AssertionResult RunUnder(const Conditions& conditions, const TestCall& call, Isa
   outputs.reserve(expected.size());
   for (const Tensor& tensor : expected) outputs.push_back(place(tensor.spec()));
 
-  EagerExecutor executor(conditions.workers);
+  HostExecutor executor = ExecutorOf(conditions.workers);
   const Status status =
       op.run_into(placed, outputs, {conditions.workers > 1 ? &executor : nullptr, isa});
   if (!status.ok()) return AssertionFailure() << status.message();
@@ -89,13 +81,6 @@ AssertionResult RunUnder(const Conditions& conditions, const TestCall& call, Isa
     if (auto same = SameBytes(op.outputs[i], outputs[i], expected[i]); !same) return same;
   }
   return AssertionSuccess();
-}
-
-oracle::Verdict Judge(const TestCall& call, const std::vector<Tensor>& outputs) {
-  const internal::Operator& op = **internal::FindOperator(call.op());
-  internal::NamedTensors named;
-  for (std::size_t i = 0; i < outputs.size(); ++i) named.emplace(op.outputs[i], outputs[i]);
-  return op.check(call.named(), named, {});
 }
 
 }  // namespace
@@ -119,6 +104,14 @@ std::string TestCall::Describe() const {
   return text;
 }
 
+oracle::Verdict Check(const TestCall& call, const std::vector<Tensor>& outputs,
+                      const oracle::CheckOptions& options) {
+  const internal::Operator& op = **internal::FindOperator(call.op());
+  internal::NamedTensors named;
+  for (std::size_t i = 0; i < outputs.size(); ++i) named.emplace(op.outputs[i], outputs[i]);
+  return op.check(call.named(), named, options);
+}
+
 AssertionResult RunsAlike(const TestCall& call, Isa isa, std::vector<Tensor>& outputs) {
   auto result = (*internal::FindOperator(call.op()))->run(call.named(), {.max_isa = isa});
   if (!result.ok())
@@ -139,7 +132,7 @@ AssertionResult GivesBytesOf(Isa model, const TestCall& call, Isa isa) {
   const std::vector<Tensor> expected = *op.run(call.named(), {.max_isa = model});
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (auto same = SameBytes(op.outputs[i], outputs[i], expected[i]); !same) {
-      return same << "\n" << Judge(call, outputs).ToString() << "\n" << call.Describe();
+      return same << "\n" << Check(call, outputs).ToString() << "\n" << call.Describe();
     }
   }
   return AssertionSuccess();
@@ -148,8 +141,11 @@ AssertionResult GivesBytesOf(Isa model, const TestCall& call, Isa isa) {
 AssertionResult IsAdmissible(const TestCall& call, Isa isa) {
   std::vector<Tensor> outputs;
   if (auto alike = RunsAlike(call, isa, outputs); !alike) return alike;
-  const oracle::Verdict verdict = Judge(call, outputs);
-  if (verdict.passed() || verdict.outcome == oracle::Outcome::kNotJudged) return AssertionSuccess();
+  const oracle::Verdict verdict = Check(call, outputs);
+  // Only groups that take no rows leave nothing to judge.
+  const bool idle =
+      verdict.outcome == oracle::Outcome::kNotJudged && call.named().inputs.contains("group_index");
+  if (verdict.passed() || idle) return AssertionSuccess();
   return AssertionFailure() << verdict.ToString() << "\n" << call.Describe();
 }
 

@@ -11,6 +11,7 @@
 
 #include "core/named_call.h"
 #include "lowbit/generate.h"
+#include "lowbit/oracle.h"
 #include "support/random.h"
 
 namespace lowbit::testing {
@@ -53,6 +54,10 @@ class TestCall {
   internal::NamedCall named_;
   std::vector<Tensor> tensors_;
 };
+
+// The oracle's verdict on outputs in the operator's order.
+oracle::Verdict Check(const TestCall& call, const std::vector<Tensor>& outputs,
+                      const oracle::CheckOptions& options = {});
 
 // Runs the call on `isa` in guarded buffers: aligned, unaligned and against the end of a page, with
 // outputs prefilled with 00 and FF, and with 1, 2, 3 and 7 workers. All must give the same
