@@ -66,12 +66,16 @@ class Builder {
                   std::string_view suffix = "") {
     std::string name = Format("{}/{}/{}{}", variant.Name(), size.name, isa, suffix);
     const std::int64_t rows = RowsAt(size, variant);
-    cases_.insert({name, {[=] { return make(variant, rows, isa); }, size.name == kLarge.name}});
+    cases_.insert({name,
+                   {[=] { return make(variant, rows, isa); },
+                    size.name == kLarge.name && !variant.IsHeadline()}});
     return name;
   }
 
-  std::string AddMemcpy() {
-    return cases_.insert({"memcpy/large", {[] { return MemcpyJob(kLargeBytes); }}}).first->first;
+  std::string AddMemcpy(const Size& size) {
+    const std::int64_t bytes = size.elements > 0 ? 2 * size.elements : kLargeBytes;
+    const std::string name = Format("memcpy/{}", size.name);
+    return cases_.insert({name, {[=] { return MemcpyJob(bytes); }}}).first->first;
   }
 
   std::string AddFma(Isa isa) {
@@ -96,7 +100,7 @@ class Builder {
       Hold(name,
            {"variant", Add(variant.Headline(), size, best_), &Work::bytes, VariantBar(variant)});
     } else if (size.name == kLarge.name) {
-      Hold(name, {"memcpy", AddMemcpy(), &Work::bytes, MemcpyBar(variant.op())});
+      Hold(name, {"memcpy", AddMemcpy(kLarge), &Work::bytes, MemcpyBar(variant.op())});
     } else {
       Hold(name);
     }
@@ -113,6 +117,7 @@ class Builder {
   }
 
   void RequestHeadline(const Variant& variant) {
+    Hold(AddMemcpy(kLayer));
     for (const Size& size : {kLayer, kLarge}) {
       if (IsFlatQuant(variant) && size.name == kLarge.name) continue;
       Hold(Add(variant, size, best_, TwoWorkersJob, "/two_workers"),
@@ -139,7 +144,7 @@ Cases MakeCases(const std::vector<Variant>& variants, const std::string& filter)
     chosen[name] = each;
     for (const Bar& bar : each.bars) {
       const Case& limit = builder.cases().at(bar.limit);
-      chosen.insert({bar.limit, {limit.prepare, limit.large}});
+      chosen.insert({bar.limit, {limit.prepare, limit.few_repetitions}});
     }
   }
   return chosen;

@@ -21,8 +21,8 @@ struct Bar {
 
 struct Case {
   std::function<Job()> prepare;
-  bool large = false;
-  bool requested = false;  // and not merely the limit of another
+  bool few_repetitions = false;  // the variants on 256 MB would take most of the time
+  bool requested = false;        // and not merely the limit of another
   std::vector<Bar> bars = {};
 };
 

@@ -128,7 +128,8 @@ const Entry kEntries[] = {
      0.60,
      "input_tensor=bfloat16 statistic=true",
      {
-         "input_tensor=" + kWide + " reshuff=false|true",
+         "input_tensor=" + kWide,
+         "input_tensor=" + kWide + " reshuff=true",
          "statistic=false pdf=int32",
          "max_cores=1|56",
          kUnaligned,
@@ -137,7 +138,8 @@ const Entry kEntries[] = {
      0.90,
      "dtype=bfloat16",
      {
-         "dtype=" + kWide + " reshuff=false|true",
+         "dtype=" + kWide,
+         "dtype=" + kWide + " reshuff=true",
          kUnaligned,
      }},
 };
@@ -150,7 +152,12 @@ const Entry& EntryOf(const internal::Operator& op) {
 
 void Append(const internal::Operator& op, std::string_view pattern, std::vector<Variant>& list) {
   const Words headline = Expand(EntryOf(op).headline).front();
-  for (Words& changes : Expand(pattern)) list.emplace_back(op, headline, std::move(changes));
+  const auto is_usual = [&](const Word& word) { return std::ranges::count(headline, word) > 0; };
+  for (Words& changes : Expand(pattern)) {
+    const bool repeats_headline =
+        !list.empty() && !changes.empty() && std::ranges::all_of(changes, is_usual);
+    if (!repeats_headline) list.emplace_back(op, headline, std::move(changes));
+  }
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ Times the cases whose names match REGEX, and the limits that they are held to. A
 OPERATOR/VARIANT/SIZE/TARGET, and SIZE is token, cache, layer or large. --variant takes the place
 of the built-in list, as in --variant='dynamic_mx_quant x=float16|float32 row=5120'.
 
-Google Benchmark's options apply too:
+Google Benchmark's options apply too, but a large case that is no headline is repeated 3 times:
 )";
   benchmark::PrintDefaultHelp();
 }
@@ -88,7 +88,7 @@ void Run(const Options& options) {
   if (cases.empty()) throw std::runtime_error("no case matches '" + options.filter + "'");
   for (const auto& [name, each] : cases) {
     auto* registered = benchmark::RegisterBenchmark(name.c_str(), Time, &each)->UseRealTime();
-    if (each.large) registered->Repetitions(3);
+    if (each.few_repetitions) registered->Repetitions(3);
   }
   BestRates best;
   benchmark::RunSpecifiedBenchmarks(&best, "all");

@@ -1,7 +1,7 @@
 """What calling from Python costs: build/python/venv/bin/python bench/python_overhead.py
 
 Small: a whole call on tiny inputs, which is an upper bound on what Python adds.
-Large: a call on 4 Mi elements, over the time of the C++ call into warm, aligned buffers.
+Large: a call on 4 Mi elements, over the time of the bare binding writing to warm buffers.
 """
 
 import functools
@@ -10,6 +10,7 @@ import timeit
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 
 import lowbit
@@ -34,11 +35,17 @@ def calls(rows: int, side: int, like: Any) -> dict[str, Call]:
     matmul = make("int32", rows, width, magnitude=5000)
     factor = make("bfloat16", side, side)
     groups = make("bfloat16", rows, width // 64, values="scales")
+    halves = scales(width // 2), scales(width // 2)
+    all_rows = np.array([rows]) if like is None else torch.tensor([rows])
     return {
         "cast": ((make("float32", rows, width),), {"dst_type": "float8_e4m3fn"}),
         "dynamic_mx_quant": ((x,), {"dst_type": "float4_e2m1"}),
         "anti_mx_quant": (lowbit.dynamic_mx_quant(x), {"src_type": "float4_e2m1"}),
         "dequant_swiglu_quant": ((matmul, scales(width), scales(rows)), {"quant_mode": "dynamic"}),
+        "dequant_swiglu_quant, all inputs": (
+            (matmul, scales(width), scales(rows), scales(width), *halves, all_rows),
+            {},
+        ),
         "flat_quant": ((x.reshape(rows, side, side), factor, factor), {}),
         "anti_quantize": (
             (make("int8", rows, width), groups, groups),
@@ -50,19 +57,19 @@ def calls(rows: int, side: int, like: Any) -> dict[str, Call]:
 
 
 def python_call(op: str, call: Call) -> Callable[[], Any]:
-    return functools.partial(getattr(lowbit, op), *call[0], **call[1])
+    return functools.partial(getattr(lowbit, op.partition(",")[0]), *call[0], **call[1])
 
 
-def cpp_call(op: str, call: Call) -> Callable[[], Any]:
+def bare_call(op: str, call: Call) -> Callable[[], Any]:
     """The library's own call: the arguments are converted and the outputs allocated once."""
-    binder = binder_of(op)
+    binder = binder_of(op.partition(",")[0])
     keywords = dict(call[1])
     operands = binder.operands(
         dict(zip(binder.inputs, call[0], strict=False)), keywords.pop("src_type", None)
     )
     run = functools.partial(binder.operator.run, operands, binder.attributes(keywords))
     outputs = itertools.cycle(run(allocate_torch, 1, False))
-    return lambda: run(lambda dtype, shape: next(outputs), 1, False)
+    return lambda: run(lambda dtype, shape, memory: next(outputs), 1, False)
 
 
 def best_seconds(function: Callable[[], Any], number: int) -> float:
@@ -74,11 +81,11 @@ def main() -> None:
     small = [calls(1, 8, like) for like in likes]
     large = [calls(1024, 64, like) for like in likes]
     print(f"Path: {lowbit.active_isa()}\n")
-    print("| Operator | Small, numpy | Small, torch | Large, C++ | Large, numpy | Large, torch |")
+    print("| Operator | Small, numpy | Small, torch | Large, bare | Large, numpy | Large, torch |")
     print("|---|--:|--:|--:|--:|--:|")
     for op in small[0]:
         cells = [f"{best_seconds(python_call(op, each[op]), 300) * 1e6:.1f} us" for each in small]
-        baseline = best_seconds(cpp_call(op, large[1][op]), 3)
+        baseline = best_seconds(bare_call(op, large[1][op]), 3)
         cells.append(f"{baseline * 1e6:.0f} us")
         cells += [f"{best_seconds(python_call(op, each[op]), 3) / baseline:.2f}x" for each in large]
         print(f"| {op} | {' | '.join(cells)} |")

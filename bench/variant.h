@@ -20,6 +20,8 @@
 namespace lowbit::bench {
 
 struct Word {
+  bool operator==(const Word&) const = default;
+
   std::string key;
   std::string value;
 };

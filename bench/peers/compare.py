@@ -5,9 +5,7 @@ import json
 import multiprocessing
 import os
 import re
-import timeit
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,10 +14,13 @@ from tables import peer_table
 
 # ZipNN's rates can differ severalfold between processes, so it gets its best of these many.
 ZIPNN_PROCESSES = 3
+GGML_BUILDS = sorted((Path(__file__).resolve().parents[2] / "build/ggml").glob("*.so"))
 
 # Read when a process starts. Page faults of fresh outputs would swamp both sides, so malloc is
-# told to keep what is freed.
+# told to keep what is freed. Without its caches of small blocks, it also gives torch the same warm
+# block for each call.
 ENVIRONMENT = {
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
     "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
     "MALLOC_ARENA_MAX": "1",
@@ -31,44 +32,39 @@ ENVIRONMENT = {
 
 def measure(pattern: str, timed: bool) -> dict[str, Any]:
     # Imported here, so that only the measuring processes load torch.
-    import torch
-
     import ggml_rows as ggml
     import lowbit
-    from contests import CONTESTS, make
+    from contests import CONTESTS
 
     rows = {}
     for work, (bar, prepare) in CONTESTS.items():
         if re.search(pattern, work):
             contest = prepare()
             contest.verify()
-            rows[work] = {"bar": bar, "per_second": contest.rates() if timed else {}}
-    tiny = make("weights", torch.float32, (1, 64))
-    call_seconds = {
-        kind: min(timeit.repeat(partial(lowbit.cast, x, dst_type="int8"), number=1000)) / 1000
-        for kind, x in (("numpy", tiny.numpy()), ("torch", tiny))
-    }
+            if "ggml" in contest.peers:
+                contest.peers = {f"ggml {ggml.describe()}": contest.peers["ggml"]}
+            rates = contest.rates() if timed else dict.fromkeys(contest.peers, 0.0)
+            rows[work] = {"bar": bar, "per_second": rates}
     versions = {name: version(name) for name in ("torch", "torchao", "ml_dtypes", "zipnn")}
-    return {
-        "target": lowbit.active_isa(),
-        "versions": {**versions, "ggml": ggml.describe()},
-        "call_seconds": call_seconds,
-        "rows": rows,
-    }
+    return {"target": lowbit.active_isa(), "versions": versions, "rows": rows}
 
 
-def measure_in_new_process(pattern: str, timed: bool) -> dict[str, Any]:
-    os.environ.update(ENVIRONMENT)
+def measure_in_new_process(pattern: str, timed: bool, ggml_build: Path) -> dict[str, Any]:
+    os.environ.update(ENVIRONMENT, GGML_ROWS_LIBRARY=str(ggml_build))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(measure, pattern, timed).result()
 
 
-def repeat_zipnn(rows: dict[str, Any]) -> None:
-    pattern = "|".join(re.escape(work) for work in rows if "ZipNN" in rows[work]["per_second"])
-    for _ in range(ZIPNN_PROCESSES - 1 if pattern else 0):
-        for work, row in measure_in_new_process(pattern, timed=True)["rows"].items():
-            best = rows[work]["per_second"]
-            best.update({side: max(best[side], rate) for side, rate in row["per_second"].items()})
+def fastest_peer(row: dict[str, Any]) -> float:
+    return float(max(rate for side, rate in row["per_second"].items() if side != "lowbit"))
+
+
+def repeat(rows: dict[str, Any], peer: str, timed: bool, ggml_build: Path) -> None:
+    """Runs the rows of `peer` again. Each keeps the whole run in which the peer did better."""
+    works = [work for work, row in rows.items() if any(peer in side for side in row["per_second"])]
+    if works:
+        again = measure_in_new_process("|".join(map(re.escape, works)), timed, ggml_build)["rows"]
+        rows.update({work: max(rows[work], again[work], key=fastest_peer) for work in works})
 
 
 def main() -> None:
@@ -78,13 +74,16 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compile and compare, without timing")
     options = parser.parse_args()
 
-    results = measure_in_new_process(options.regex, timed=not options.check)
+    results = measure_in_new_process(options.regex, not options.check, GGML_BUILDS[0])
     if not results["rows"]:
         parser.error(f"no row matches {options.regex!r}")
+    for build in GGML_BUILDS[1:]:
+        repeat(results["rows"], "ggml", not options.check, build)
     if options.check:
         print(f"lowbit and its peers agree on {len(results['rows'])} rows")
         return
-    repeat_zipnn(results["rows"])
+    for _ in range(ZIPNN_PROCESSES - 1):
+        repeat(results["rows"], "ZipNN", True, GGML_BUILDS[0])
     print(peer_table(results))
     if options.json:
         options.json.write_text(json.dumps(results, indent=1))

@@ -1,5 +1,6 @@
 """The work that lowbit and its peers are compared on, and the lead that lowbit must have."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -24,9 +25,11 @@ ROWS, COLUMNS = SHAPE = (1024, 4096)
 E2M1 = "float4_e2m1"
 Pair = tuple[Tensor, Tensor]
 
+_seeds = itertools.count()
+
 
 def make(values: str, dtype: torch.dtype, shape: tuple[int, ...], magnitude: float = 1) -> Tensor:
-    return lowbit.generate(dtype, shape, values=values, magnitude=magnitude, seed=len(shape))
+    return lowbit.generate(dtype, shape, values=values, magnitude=magnitude, seed=next(_seeds))
 
 
 def mx_to_e2m1(dtype: torch.dtype) -> Contest:

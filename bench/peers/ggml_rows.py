@@ -1,13 +1,13 @@
 """ggml's row functions, through the small library that `./run peers` links against it."""
 
 import ctypes
-from pathlib import Path
+import os
 
 import torch
 
 BLOCK = 32
 
-_library = ctypes.CDLL(str(Path(__file__).resolve().parents[2] / "build/libggml_rows.so"))
+_library = ctypes.CDLL(os.environ["GGML_ROWS_LIBRARY"])
 _library.ggml_version.restype = ctypes.c_char_p
 _library.ggml_cpu_init()
 
@@ -21,7 +21,7 @@ def _call(name: str, x: torch.Tensor, y: torch.Tensor, *sizes: int) -> torch.Ten
 def describe() -> str:
     """The version, and the widest instructions that it was built for."""
     built_for = (isa for isa in ("avx512", "avx2", "neon", "sse3") if _has(isa))
-    return f"{_library.ggml_version().decode()} ({next(built_for, 'baseline')} build)"
+    return f"{_library.ggml_version().decode()} ({next(built_for, 'baseline')})"
 
 
 def _has(isa: str) -> bool:

@@ -62,10 +62,7 @@ def peer_table(peers: Json) -> str:
     )
     table = markdown("Work | lowbit | Fastest peer | Its rate | Lead | Bar | Slower peers", rows)
     versions = ", ".join(f"{name} {version}" for name, version in peers["versions"].items())
-    calls = " and ".join(
-        f"{seconds * 1e6:.1f} µs with {kind}" for kind, seconds in peers["call_seconds"].items()
-    )
-    return f"{table}\n\nPeers: {versions}.\nA whole Python call on 64 elements takes {calls}."
+    return f"{table}\n\nPeers: {versions}."
 
 
 def headline_table(bench: Json) -> str:
@@ -88,8 +85,11 @@ def headline_table(bench: Json) -> str:
         for name, rate in rates.items()
         if name.startswith("fma/")
     )
-    traffic = rates["memcpy/large"]["bytes"] / 1e9
-    return f"{table}\n\n`memcpy` moves {traffic:.1f} GB/s. The FMA peak in GFLOP/s is {peaks}."
+    large, layer = (rates[f"memcpy/{size}"]["bytes"] / 1e9 for size in ("large", "layer"))
+    return (
+        f"{table}\n\n`memcpy` moves {large:.1f} GB/s on 256 MB, and {layer:.0f} on 8 MB. "
+        f"The FMA peak in GFLOP/s is {peaks}."
+    )
 
 
 def rule_table(bench: Json) -> str:
