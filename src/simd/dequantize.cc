@@ -83,7 +83,7 @@ class Dequantizer {
         scale_(work.scale, Reach(work), work.paired_rows != 0 ? &paired_ : nullptr),
         offset_(work.offset, Reach(work), nullptr) {}
 
-  void DequantizeRange() {
+  HWY_FLATTEN void DequantizeRange() {
     const std::int64_t columns = work_.columns;
     const bool in_strips = group_ == 1 && columns > RunParameters::kCapacity;
     std::int64_t column = range_.begin % columns;
@@ -169,7 +169,7 @@ class Dequantizer {
   }
 
   // These three take whole rows, and return how many elements those have.
-  std::int64_t Strips(std::int64_t first, std::int64_t rows) {
+  HWY_NOINLINE HWY_FLATTEN std::int64_t Strips(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     for (std::int64_t column = 0; column < columns; column += RunParameters::kCapacity) {
       const std::int64_t count = std::min(columns - column, RunParameters::kCapacity);
@@ -183,7 +183,7 @@ class Dequantizer {
     return rows * columns;
   }
 
-  HWY_FLATTEN std::int64_t ShortRowsByColumn(std::int64_t first, std::int64_t rows) {
+  HWY_NOINLINE HWY_FLATTEN std::int64_t ShortRowsByColumn(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     const std::int64_t run_rows = kLongestRun / columns;
     const RowRepeater repeater(columns);
@@ -212,7 +212,7 @@ class Dequantizer {
     return rows * columns;
   }
 
-  HWY_FLATTEN std::int64_t ShortRowsByGroup(std::int64_t first, std::int64_t rows) {
+  HWY_NOINLINE HWY_FLATTEN std::int64_t ShortRowsByGroup(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     const std::int64_t group = group_;
     const std::int64_t pitch = work_.parameter_columns;

@@ -9,6 +9,7 @@ constexpr ValueTable MakeValueTable(DType dtype) {
     const std::uint32_t bits = BitsOf(Decode(dtype, code));
     table.upper[code] = static_cast<std::uint8_t>(bits >> 24);
     table.lower[code] = static_cast<std::uint8_t>(bits >> 16);
+    if (code < 16) table.first_values[code] = Decode(dtype, code);
   }
   table.negative_zero_is_nan = dtype == DType::kHiFloat8;
   return table;

@@ -80,6 +80,7 @@ struct E8M0Loader {
 struct ValueTable {
   alignas(64) std::uint8_t upper[128];
   alignas(64) std::uint8_t lower[128];
+  alignas(64) float first_values[16];  // whole, for a 4-bit format
   bool negative_zero_is_nan;
 };
 
@@ -92,6 +93,8 @@ struct TableLoader {
   static constexpr int kEntries = kBits == 8 ? 128 : 1 << kBits;
 
   HWY_INLINE Floats operator()(const std::uint8_t* from) const {
+    if (Floats values; kBits == 4 && TryLookupNibbles(from, table->first_values, values))
+      return values;
     const VU8 codes = Deal<4>(LoadCodes(kBits, from));
     const VU8 sign_bit = hn::Set(du8, 0x80);
     const VU8 indices = kBits == 8 ? hn::AndNot(sign_bit, codes) : codes;

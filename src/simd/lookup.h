@@ -80,6 +80,26 @@ HWY_INLINE VU8 LookupBytes(const std::uint8_t* table, VU8 indices) {
   }
 }
 
+// A chunk of packed 4-bit codes, looked up in 16 floats, if the target has a quick way for that.
+HWY_INLINE bool TryLookupNibbles([[maybe_unused]] const std::uint8_t* from,
+                                 [[maybe_unused]] const float* table,
+                                 [[maybe_unused]] Floats& values) {
+#if defined(__AVX512VBMI__)
+  // Lane i takes the bits from 4 i on of eight bytes. The lookup reads only the lowest four.
+  const VU32 first_bits = hn::ShiftLeft<2>(hn::Iota(du32, 0));
+  values = MakeFloats([&](int part) {
+    std::uint64_t codes = 0;
+    std::memcpy(&codes, from + 8 * part, sizeof(codes));
+    const __m512i indices =
+        _mm512_maskz_multishift_epi64_epi8(~0ULL, first_bits.raw, hn::Set(du64, codes).raw);
+    return VF{_mm512_maskz_permutexvar_ps(0xFFFF, indices, LoadVector(df, table).raw)};
+  });
+  return true;
+#else
+  return false;
+#endif
+}
+
 // A chunk of packed 4-bit codes, looked up in tables of 16 words: one table for each 32 elements.
 HWY_INLINE Halves LookupNibbles(const std::uint8_t* from, const std::uint16_t* first,
                                 [[maybe_unused]] const std::uint16_t* second) {
