@@ -43,7 +43,7 @@ HWY_INLINE bool GivesNormalResults(const Dequantization& work, const Run& run) {
       (may_saturate || !AllModerate(run.offset, run.groups, kLargestParameter))) {
     return false;
   }
-  // No narrow format has a value that float16 lacks.
+  // No narrow format goes beyond float16's range, so a scale up to 1 cannot overflow it.
   return AllModerate(run.scale, run.groups, may_saturate ? 1 : kLargestParameter) &&
          AllFinite(work.source.dtype, run);
 }
@@ -98,7 +98,7 @@ HWY_INLINE void ScaleByTables(const Run& run, TableLoader<4> load, Encoder encod
        .count = 16 * run.groups,
        .scale = run.scale,
        .offset = run.offset,
-       .reciprocal = 1 << 28},
+       .reciprocal = (std::int64_t{1} << 32) / 16},
       EveryNibble{load(reinterpret_cast<const std::uint8_t*>(kCodes))},
       [&](const Floats& x, std::int64_t i) { StoreHalves(encode.Codes(x), tables + i); });
   ForEachChunk<4>(run, [&](const std::uint8_t* from, std::int64_t i, auto group_at) {

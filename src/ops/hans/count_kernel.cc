@@ -89,6 +89,7 @@ class Counter {
   }
 
   // Adds 2^kLevel vectors to the binary counters whose digits are `sums`, and returns the carry.
+  // It calls ask(offset) for every 128 symbols, which spreads the prefetches out.
   template <int kLevel, class Ask>
   HWY_INLINE RowBits AddTree(int row, std::int64_t offset, RowBits* sums, Ask ask) const {
     if constexpr (kChunk << kLevel == 128) ask(offset);
