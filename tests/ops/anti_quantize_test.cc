@@ -44,6 +44,23 @@ TEST_P(AntiQuantizeTest, GivesTheReferenceBytes) {
   });
 }
 
+// The kernels look for special results only where the parameters allow some.
+TEST_P(AntiQuantizeTest, IsRightWhereResultsBeginToOverflowOrUnderflow) {
+  ForEachSeed(600, [&](Random& random) {
+    const auto parameter = [&] {
+      const float size =
+          random.Pick({0x1p-110F, 0x1p-40F, 1.0F, 1.25F, 600.0F, 7e4F, 0x1p40F, 0x1p110F});
+      return TensorOf(kFloat32, {1}, {random.OneIn(2) ? size : -size});
+    };
+    TestCall call("anti_quantize");
+    call.Input("src", {random.Pick({kInt8, kFloat8E5M2}), {512}}, {.seed = random.Seed()});
+    call.Input("scale", parameter()).Set("policy", kPerTensor);
+    if (random.OneIn(2)) call.Input("offset", parameter());
+    call.Set("dst_type", random.Pick({kFloat16, kBFloat16})).Set("saturate", !random.OneIn(4));
+    return GivesBytesOf(Isa::kReference, call, GetParam());
+  });
+}
+
 // The second worker starts within a group, and its last run ends within a chunk at the end of
 // parameters that are read in place.
 TEST_P(AntiQuantizeTest, ReadsNoParameterPastTheLast) {
