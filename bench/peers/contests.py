@@ -1,6 +1,5 @@
 """The work that lowbit and its peers are compared on, and the lead that lowbit must have."""
 
-import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -25,11 +24,11 @@ ROWS, COLUMNS = SHAPE = (1024, 4096)
 E2M1 = "float4_e2m1"
 Pair = tuple[Tensor, Tensor]
 
-_seeds = itertools.count()
 
-
-def make(values: str, dtype: torch.dtype, shape: tuple[int, ...], magnitude: float = 1) -> Tensor:
-    return lowbit.generate(dtype, shape, values=values, magnitude=magnitude, seed=next(_seeds))
+def make(
+    values: str, dtype: torch.dtype, shape: tuple[int, ...], magnitude: float = 1, seed: int = 0
+) -> Tensor:
+    return lowbit.generate(dtype, shape, values=values, magnitude=magnitude, seed=seed)
 
 
 def mx_to_e2m1(dtype: torch.dtype) -> Contest:
@@ -134,7 +133,7 @@ def flat_quant_formula(x: Tensor, p1: Tensor, p2: Tensor, product_type: torch.dt
 
 def flat_quant(dtype: torch.dtype, shape: tuple[int, int, int]) -> Contest:
     x = make("activations", dtype, shape)
-    factors = [make("weights", dtype, (side, side), 0.1) for side in shape[1:]]
+    factors = [make("weights", dtype, (shape[axis], shape[axis]), 0.1, axis) for axis in (1, 2)]
 
     def check(ours: Pair, theirs: Pair) -> None:
         codes = lowbit.cast(ours[0], src_type="int4", dst_type="int8")

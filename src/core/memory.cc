@@ -5,6 +5,11 @@
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(data, size)
+#endif
 
 namespace lowbit::internal {
 namespace {
@@ -31,6 +36,7 @@ std::uint8_t* NewAligned(std::size_t size) {
   if (block == nullptr) return nullptr;
   const std::size_t skipped = kAlignment - reinterpret_cast<std::uintptr_t>(block) % kAlignment;
   block[skipped - 1] = static_cast<std::uint8_t>(skipped);
+  ASAN_POISON_MEMORY_REGION(block + skipped + size, kAlignment - skipped);
   AdviseHugePages(block + skipped, size);
   return block + skipped;
 }

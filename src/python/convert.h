@@ -61,8 +61,7 @@ struct NewArray {
 // memory)`. The memory is None, or a uint8 array to use.
 NewArray Allocate(nb::handle allocate, const TensorSpec& spec);
 
-// A uint8 numpy array that takes over the memory of a tensor. It is flat for a type wider than
-// that.
+// A uint8 numpy array that takes over the memory of a tensor; flat if the type has several bytes.
 nb::object Adopt(Tensor tensor);
 
 }  // namespace lowbit::python

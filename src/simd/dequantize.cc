@@ -212,6 +212,7 @@ class Dequantizer {
     return rows * columns;
   }
 
+  // Each row has parameters of its own: see WithLongRows.
   HWY_NOINLINE HWY_FLATTEN std::int64_t ShortRowsByGroup(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     const std::int64_t group = group_;

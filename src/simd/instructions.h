@@ -99,8 +99,8 @@ HWY_INLINE auto JoinNibbles(VU8 v) {
 #endif
 }
 
-// Rounds four float32 vectors to bfloat16 with two instructions, if the target has them. They treat
-// two kinds of lanes their own way: a subnormal, which they flush, and a NaN.
+// Rounds four float32 vectors to bfloat16 with two instructions, and returns whether the target has
+// them. They flush a subnormal and keep a NaN's payload; SuitNativeBFloat16 rules both out.
 #if defined(__AVX512BF16__)
 HWY_INLINE bool TryNativeBFloat16(const VF* from, VU16* to) {
   const auto round = [&](int part) {

@@ -19,8 +19,8 @@ HWY_INLINE bool AllModerate(const float* values, std::int64_t count, float large
   VU32 farthest = hn::Zero(du32);  // the subtraction takes what is too small to the top
   for (std::int64_t i = 0; i < count; i += kFloatLanes) {
     const VU32 magnitudes = MagnitudeBits(LoadVector(df, values + i));
-    const auto counts = hn::AndNot(magnitudes == hn::Zero(du32), hn::FirstN(du32, count - i));
-    farthest = hn::Max(farthest, hn::IfThenElseZero(counts, magnitudes - least));
+    const auto relevant = hn::AndNot(magnitudes == hn::Zero(du32), hn::FirstN(du32, count - i));
+    farthest = hn::Max(farthest, hn::IfThenElseZero(relevant, magnitudes - least));
   }
   return hn::AllFalse(du32, farthest > hn::BitCast(du32, hn::Set(df, largest)) - least);
 }
@@ -35,8 +35,8 @@ HWY_INLINE bool AllFinite(DType dtype, const Run& run) {
   return hn::AllFalse(du8, largest > hn::Set(du8, FormatOf(dtype).largest));
 }
 
-// Whether a grouped run's results suit an encoder's Normal. Its few parameters tell that more
-// cheaply than the results would.
+// Whether a grouped run's results suit an encoder's Normal, which lets them overflow to Inf. Its
+// few parameters tell that more cheaply than the results would.
 HWY_INLINE bool GivesNormalResults(const Dequantization& work, const Run& run) {
   const bool may_saturate = work.result.dtype == DType::kFloat16 && work.result.saturate;
   if (run.offset != nullptr &&

@@ -235,3 +235,17 @@ def test_large_results_are_aligned_and_otherwise_like_small_ones(like, dtype):
     assert to_numpy(large).ctypes.data % 64 == 0
     large[:2] = large[-2:]
     assert to_numpy(large[:2]).tobytes() == to_numpy(small).tobytes()
+
+
+def test_large_results_take_part_in_autograd_like_small_ones():
+    class RoundThrough(torch.autograd.Function):
+        forward = staticmethod(lambda _, x: lowbit.cast(x, dst_type="bfloat16"))
+        backward = staticmethod(lambda _, gradient: gradient.float())
+
+    x = torch.ones(1024, 1024, requires_grad=True)
+    RoundThrough.apply(x).relu_().sum().backward()
+    with torch.no_grad():
+        y = lowbit.cast(x, dst_type="float32")
+    y += x
+    y.sum().backward()
+    assert (x.grad == 2).all()

@@ -8,7 +8,8 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
 
-constexpr std::int64_t kMostPeaks = kFewColumnsBatch / 64;  // for one half of all pairs
+constexpr std::int64_t kMostPeaks = kFewColumnsBatch / 64;       // for one half of all pairs
+constexpr std::int64_t kMostBlocks = kFewColumnsBatch / 32 / 2;  // there are two columns or more
 constexpr std::int64_t kFoldedRows = 8;
 
 template <class Loader>
@@ -155,7 +156,7 @@ class BatchQuantizer {
   MxScaler scaler_;
   MxElementEncoder<Loader> encoder_;
   RowRepeater repeater_;
-  std::int64_t starts_[kMostPeaks + 1] = {};  // of the batch's blocks, and its end
+  std::int64_t starts_[kMostBlocks + 1] = {};  // of the batch's blocks, and its end
   alignas(64) Magnitude folded_[2 * kMostPeaks * kFoldedRows + kLanes];
   alignas(64) ByHalf peaks_ = {};
   alignas(64) ByHalf cuts_ = {};  // int32 bits

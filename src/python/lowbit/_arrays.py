@@ -177,8 +177,8 @@ def allocate_numpy(dtype: str, shape: tuple[int, ...], memory: Array | None) -> 
 
 def allocate_torch(dtype: str, shape: tuple[int, ...], memory: Array | None) -> Array:
     torch, torch_type, cpu = _torch_factory(dtype)
-    if memory is not None:
-        return torch.from_numpy(memory).view(torch_type).view(shape)
+    if memory is not None:  # detached, or autograd would restrict it as a view
+        return torch.frombuffer(memory, dtype=torch_type).view(shape).detach()
     # The program may have made an accelerator the default device. `size` parses faster by name.
     return torch.empty(size=shape, dtype=torch_type, device=cpu)
 
