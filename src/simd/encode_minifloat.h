@@ -43,8 +43,8 @@ class MinifloatRounder {
     const VU8 lead = Lead(first, second);
     const VU8 rest = PackUnsigned(first & rest_mask_, second & rest_mask_);
     const auto up = hn::BitCast(di8, hn::OrAnd(rest, lead, odd_wins_)) > hn::BitCast(di8, half_);
-    const VU8 normal = Normal(lead) - hn::BitCast(du8, hn::VecFromMask(di8, up));
-    const VU8 subnormal = hn::AverageRound(Subnormal(lead), hn::Min(rest, hn::Set(du8, 1)));
+    const VU8 normal = AddWhere(hn::RebindMask(du8, up), Normal(lead), one_);
+    const VU8 subnormal = hn::AverageRound(Subnormal(lead), hn::Min(rest, one_));
     return hn::Min(hn::Max(normal, subnormal), limit_);
   }
 
@@ -59,6 +59,10 @@ class MinifloatRounder {
                           hn::SaturatedSub(MagnitudeBits(x.v[1]) - away.v[1], cuts.v[1]));
     const VU8 truncated = hn::Max(Normal(lead), Subnormal(lead));
     return hn::Min(truncated + PackUnsigned(away.v[0], away.v[1]), limit_);
+  }
+
+  HWY_INLINE bool AnyAtLimit(VU8 magnitudes) const {
+    return !hn::AllFalse(du8, magnitudes == limit_);
   }
 
   HWY_INLINE VU8 WithSigns(VU8 magnitudes, const Halves& x) const {
@@ -100,6 +104,7 @@ class MinifloatRounder {
         sign_flip_(hn::Set(du16, mode == RoundMode::kCeil ? 0x8000 : 0)),
         away_(hn::Set(du16, mode == RoundMode::kTrunc ? 0 : 1)),
         odd_wins_(hn::Set(du8, mode == RoundMode::kRint ? 1 : 0)),
+        one_(KeptInRegister(hn::Set(du8, 1))),
         half_(hn::Set(du8, 0x40 >> format.mantissa_bits)),
         normal_offset_(hn::Set(du8, format.mantissa_bits << format.mantissa_bits)),
         limit_(hn::Set(du8, format.largest + (to_overflow ? 1 : 0))),
@@ -114,15 +119,15 @@ class MinifloatRounder {
     return PackUnsigned(hn::MulHigh(first, lead_factor_), hn::MulHigh(second, lead_factor_));
   }
   HWY_INLINE VU8 Normal(VU8 lead) const { return hn::SaturatedSub(lead, normal_offset_); }
-  HWY_INLINE VU8 Subnormal(VU8 lead) const {
-    return LookupBytes<32>(subnormal_, hn::Min(lead, hn::Set(du8, 31)));
-  }
+  // Past the table any entry will do, since none is above a normal code.
+  HWY_INLINE VU8 Subnormal(VU8 lead) const { return LookupBytes<32>(subnormal_, lead); }
 
   VU16 lead_factor_;  // a shift by 7 - M
   VU16 rest_mask_;
   VU16 sign_flip_;
   VU16 away_;
   VU8 odd_wins_;
+  VU8 one_;
   VU8 half_;
   VU8 normal_offset_;
   VU8 limit_;
@@ -149,17 +154,22 @@ class MinifloatEncoder {
       : bits(BitWidth(encoding.dtype)),
         rounder_(encoding.dtype, encoding.mode, KeepsNaN(encoding)),
         cut_(hn::Set(du16, MinifloatRounder::Cut(encoding.dtype, encoding.mode, 127))),
-        nan_(hn::Set(du8, KeepsNaN(encoding) ? kNaN : 0)) {}
+        keeps_nan_(KeepsNaN(encoding)) {}
 
   template <class Chunk>
   HWY_INLINE void operator()(const Chunk& chunk, std::uint8_t* to) const {
     const Halves x = AsHalves(chunk);
     const VU8 magnitudes =
         kDirected ? rounder_.Directed(x, {cut_, cut_}) : rounder_.Nearest(x, {cut_, cut_});
-    // e4m3fn overflows to the code of NaN, which has no sign.
-    const VU8 codes = hn::IfThenElse(magnitudes == hn::Set(du8, kNaN), magnitudes,
-                                     rounder_.WithSigns(magnitudes, x));
-    StoreCodes(bits, Collect<2>(ReplaceNaNs(codes, x, nan_)), to);
+    VU8 codes = rounder_.WithSigns(magnitudes, x);
+    // Where overflow has a code of its own, a NaN has that code by now, and one test covers both.
+    if (!keeps_nan_) {
+      codes = ReplaceNaNs(codes, x, hn::Zero(du8));
+    } else if (rounder_.AnyAtLimit(magnitudes)) [[unlikely]] {
+      const VU8 nan = hn::Set(du8, kNaN);  // e4m3fn overflows to it, and it has no sign
+      codes = ReplaceNaNs(hn::IfThenElse(magnitudes == nan, nan, codes), x, nan);
+    }
+    StoreCodes(bits, Collect<2>(codes), to);
   }
 
   const int bits;
@@ -173,7 +183,7 @@ class MinifloatEncoder {
 
   MinifloatRounder rounder_;
   VU16 cut_;
-  VU8 nan_;
+  bool keeps_nan_;
 };
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

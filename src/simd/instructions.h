@@ -47,6 +47,24 @@ HWY_INLINE VI32 RoundToInt32(VF v) { return VI32(vcvtnq_s32_f32(v.raw)); }
 
 #endif
 
+// Hides that `v` is a constant, which GCC would build anew in each turn of a loop.
+HWY_INLINE VU8 KeptInRegister(VU8 v) {
+#if HWY_ARCH_X86
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+// v + 1 in the lanes of `mask`; `one` is 1 in all.
+HWY_INLINE VU8 AddWhere(hn::Mask<hn::ScalableTag<std::uint8_t>> mask, VU8 v,
+                        [[maybe_unused]] VU8 one) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return VU8{_mm512_mask_add_epi8(v.raw, mask.raw, v.raw, one.raw)};
+#else
+  return v - hn::VecFromMask(du8, mask);
+#endif
+}
+
 // Adds three bits in every position: `sum` gets the low bit, and the high one is returned.
 HWY_INLINE VU8 CarrySaveAdd(VU8 a, VU8 b, VU8& sum) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3

@@ -64,7 +64,8 @@ HWY_INLINE VU8 Override(VU8 found, const std::uint8_t* table, VU8 indices) {
 // Whether a table of 128 entries takes just an instruction or two.
 inline constexpr bool kHasWideLookup = lookup_internal::kDirectEntries > 16;
 
-// table[index] for each byte. kEntries is a power of two from 16 to 256, above every index.
+// table[index] for each byte. kEntries is a power of two from 16 to 256. An index past them gives 0
+// or any entry.
 template <int kEntries>
 HWY_INLINE VU8 LookupBytes(const std::uint8_t* table, VU8 indices) {
   using lookup_internal::kDirectEntries;
