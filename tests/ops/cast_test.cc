@@ -60,7 +60,7 @@ TEST(Cast, ConvertsFloat32AroundEveryBoundaryLikeTheReference) {
   for (const CastAttributes& cast : AllCasts()) ASSERT_TRUE(AllPathsAgree(x, cast));
 }
 
-// Opt-in, since it takes about 20 minutes: see docs/testing.md.
+// Opt-in, since it takes 20 to 30 minutes: see docs/testing.md.
 TEST(Cast, DISABLED_ConvertsEveryFloat32LikeTheReference) {
   std::vector<std::uint32_t> bits(1 << 14);
   const TensorView x{bits.data(), 4 * bits.size(), kFloat32, {bits.size()}};
