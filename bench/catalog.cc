@@ -2,6 +2,7 @@
 #include "catalog.h"
 
 #include <algorithm>
+#include <functional>
 #include <string>
 
 #include "require.h"
@@ -152,12 +153,7 @@ const Entry& EntryOf(const internal::Operator& op) {
 
 void Append(const internal::Operator& op, std::string_view pattern, std::vector<Variant>& list) {
   const Words headline = Expand(EntryOf(op).headline).front();
-  const auto is_usual = [&](const Word& word) { return std::ranges::count(headline, word) > 0; };
-  for (Words& changes : Expand(pattern)) {
-    const bool repeats_headline =
-        !list.empty() && !changes.empty() && std::ranges::all_of(changes, is_usual);
-    if (!repeats_headline) list.emplace_back(op, headline, std::move(changes));
-  }
+  for (Words& changes : Expand(pattern)) list.emplace_back(op, headline, std::move(changes));
 }
 
 }  // namespace
@@ -168,6 +164,7 @@ std::vector<Variant> AllVariants() {
     Append(op, "", variants);
     for (const std::string& pattern : EntryOf(op).patterns) Append(op, pattern, variants);
   }
+  std::erase_if(variants, std::mem_fn(&Variant::RepeatsHeadline));
   return variants;
 }
 

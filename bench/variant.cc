@@ -82,6 +82,11 @@ std::string Variant::Name() const {
   return Format("{}/{}", op_->key, IsHeadline() ? "headline" : words.substr(1));
 }
 
+bool Variant::RepeatsHeadline() const {
+  const auto is_usual = [&](const Word& word) { return std::ranges::count(headline_, word) > 0; };
+  return !IsHeadline() && std::ranges::all_of(changes_, is_usual);
+}
+
 Variant Variant::Regular() const {
   Variant regular = *this;
   std::erase_if(regular.changes_,

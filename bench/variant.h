@@ -40,6 +40,7 @@ class Variant {
   // "cast/headline" or "cast/x=float16,dst_type=int8".
   std::string Name() const;
   bool IsHeadline() const { return changes_.empty(); }
+  bool RepeatsHeadline() const;  // under another name
   Variant Headline() const { return {*op_, headline_, {}}; }
   bool IsRegular() const { return !Has("ragged") && !Has("unaligned"); }
   Variant Regular() const;
