@@ -159,7 +159,7 @@ class Dequantizer {
     // A grouped loop reads parameters to the end of its last chunk.
     const std::int64_t last = run.phase + (grouped_ ? RoundUp(run.count, kChunk) : run.count) - 1;
     run.groups = 1 + (reciprocal_ != 0 ? last * reciprocal_ >> 32 : last >= group_);
-    run.in_double_units = (group_ | run.phase) % (2 * kGroupUnit) == 0;
+    run.in_double_units = (group_ | run.phase) % kDoubleUnit == 0;
     ForBoth(run, [&](RunParameters& from, const float*& to) {
       to = from.At(base, column / group_, run.groups);
       if (grouped_) return;

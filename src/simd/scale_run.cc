@@ -7,8 +7,6 @@
 namespace lowbit::internal::LOWBIT_TARGET {
 namespace {
 
-constexpr int kDoubleUnit = 2 * kGroupUnit;
-
 // With parameters that are zeros or within these, finite elements give zeros or normal numbers:
 // from 2^-103 to 2^81.
 constexpr float kLeastParameter = 0x1p-40F;

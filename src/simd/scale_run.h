@@ -8,6 +8,7 @@ namespace lowbit::internal::LOWBIT_TARGET {
 
 // The loop broadcasts the parameters of groups whose size is a multiple of this.
 inline constexpr std::int64_t kGroupUnit = 16;
+inline constexpr std::int64_t kDoubleUnit = 2 * kGroupUnit;
 inline constexpr std::int64_t kLongestRun = 2048;
 
 struct Run {
@@ -19,7 +20,7 @@ struct Run {
   std::int64_t phase = 0;
   std::int64_t reciprocal = 0;
   std::int64_t groups = 0;       // up to the end of the last chunk
-  bool in_double_units = false;  // whether groups start only at multiples of 2 * kGroupUnit
+  bool in_double_units = false;  // whether groups start only at multiples of kDoubleUnit
   std::int64_t lookahead = 0;    // how many bytes after `from` the elements of a later run lie
 };
 

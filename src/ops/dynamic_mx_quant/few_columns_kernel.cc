@@ -103,10 +103,7 @@ class BatchQuantizer {
       }
     }
     std::memset(peaks + count, 0, kChunk * kBytes);
-    for (std::int64_t i = 0; i < count; i += kChunk) {
-      StoreFloats(AsFloats(Loader()(reinterpret_cast<const std::uint8_t*>(peaks + i))),
-                  peaks_[half] + i);
-    }
+    Widen(plan_.x.dtype, reinterpret_cast<const std::uint8_t*>(peaks), count, peaks_[half]);
   }
 
   // Returns whether the scales allow the quick route.
