@@ -2,6 +2,8 @@
 #ifndef LOWBIT_SIMD_CODES_H_
 #define LOWBIT_SIMD_CODES_H_
 
+#include <type_traits>
+
 #include "core/buffer.h"
 #include "simd/chunk.h"
 
@@ -29,6 +31,14 @@ HWY_INLINE VU32 Merge(std::uint32_t mask, VU32 a, VU32 b) {
 }
 
 }  // namespace codes_internal
+
+// Calls use(bits) with 4, 6 or 8 as a constant, for a loop too short to carry the choice.
+template <class Use>
+HWY_INLINE void WithCodeWidth(int bits, Use use) {
+  if (bits == 4) return use(std::integral_constant<int, 4>());
+  if (bits == 6) return use(std::integral_constant<int, 6>());
+  use(std::integral_constant<int, 8>());
+}
 
 HWY_INLINE VU8 LoadCodes(int bits, const std::uint8_t* from) {
   using codes_internal::Merge;

@@ -118,18 +118,19 @@ void ForEachRun(const Elements& source, Range range, std::uint8_t* result, int r
 }
 
 // Stores change(codes) for each chunk of codes, between two types of at most 8 bits.
-template <class Change>
-void MapTensorCodes(const Elements& source, Range range, std::uint8_t* result, int result_bits,
-                    Change change) {
-  const int source_bits = BitWidth(source.dtype);
+template <int kSourceBits, class Change>
+HWY_FLATTEN void MapTensorCodes(const Elements& source, Range range, std::uint8_t* result,
+                                int result_bits, Change change) {
   ForEachRun(source, range, result, result_bits,
              [=](const std::uint8_t* from, std::int64_t count, std::uint8_t* to) {
-               for (std::int64_t i = 0; i < count; i += kChunk) {
-                 Prefetch<kChunk>(from, kPrefetchDistance);
-                 StoreCodes(result_bits, change(LoadCodes(source_bits, from)), to);
-                 from += BytesOf(kChunk, source_bits);
-                 to += BytesOf(kChunk, result_bits);
-               }
+               WithCodeWidth(result_bits, [&](auto bits) {
+                 for (std::int64_t i = 0; i < count; i += kChunk) {
+                   Prefetch<kChunk>(from, kPrefetchDistance);
+                   StoreCodes(bits, change(LoadCodes(kSourceBits, from)), to);
+                   from += BytesOf(kChunk, kSourceBits);
+                   to += BytesOf(kChunk, bits);
+                 }
+               });
              });
 }
 

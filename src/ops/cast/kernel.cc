@@ -22,16 +22,16 @@ void CastByTable(const CastPlan& plan, Range range, std::uint8_t* y) {
   for (int i = 0; i < kEntries; i += kChunk) {
     StoreVector(LoadCodes(bits, converted + BytesOf(i, bits)), table + i);
   }
-  MapTensorCodes(plan.x, range, y, bits,
-                 [&](VU8 source) { return LookupBytes<kEntries>(table, source); });
+  MapTensorCodes<kSourceBits>(plan.x, range, y, bits,
+                              [&](VU8 source) { return LookupBytes<kEntries>(table, source); });
 }
 
 void Cast(const CastPlan& plan, Range range, std::uint8_t* y) {
   const int source_bits = BitWidth(plan.x.dtype);
   const int bits = BitWidth(plan.y.dtype);
-  if (source_bits == 4 && bits <= 8) return CastByTable<4>(plan, range, y);
-  if (source_bits == 6 && bits <= 8) return CastByTable<6>(plan, range, y);
-  if (source_bits == 8 && bits <= 8) return CastByTable<8>(plan, range, y);
+  if (source_bits <= 8 && bits <= 8) {
+    return WithCodeWidth(source_bits, [&](auto width) { CastByTable<width()>(plan, range, y); });
+  }
   ForEachRun(plan.x, range, y, bits,
              [&](const std::uint8_t* from, std::int64_t count, std::uint8_t* to) {
                Convert(plan.y, from, count, to);
