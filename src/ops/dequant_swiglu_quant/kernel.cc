@@ -189,9 +189,12 @@ class SwigluQuantizer {
     Tile tile;
     for (std::int64_t k = 0; k < plan_.y_columns; k += longest) {
       tile.count = std::min(plan_.y_columns - k, longest);
-      const std::int64_t touched = a.step * RoundUp(tile.count, kChunk);
-      activated_.Find(group_, a.row, a.column + k * a.step, touched, tile.activated);
-      if (a.step == 1) linear_.Find(group_, b.row, b.column + k, touched, tile.linear);
+      if (a.step == 1) {
+        activated_.Find(group_, a.row, a.column + k, tile.count, tile.activated);
+        linear_.Find(group_, b.row, b.column + k, tile.count, tile.linear);
+      } else {
+        activated_.Find(group_, a.row, 2 * k, 2 * RoundUp(tile.count, kChunk), tile.activated);
+      }
       tile.quant_scale = quant_scale_.At(group_, row, k, tile.count);
       tile.quant_offset = quant_offset_.At(group_, row, k, tile.count);
       visit(tile, k);
