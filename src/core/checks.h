@@ -53,11 +53,35 @@ Status RequireKnown(std::string_view what, Enum value) {
 }
 
 // The type exists, the shape is within the limits, and packed rows fill whole bytes.
-Status CheckSpec(std::string_view name, const TensorSpec& spec);
+inline Status CheckSpec(std::string_view name, const TensorSpec& spec) {
+  const Shape& shape = spec.shape;
+  LOWBIT_REQUIRE(BitWidth(spec.dtype) != 0, "{} has the unknown type code {}", name, spec.dtype);
+  if (shape.num_elements() < 0) {
+    LOWBIT_REQUIRE(shape.rank() <= Shape::kMaxRank, "{} has rank {}; the limit is {}", name,
+                   shape.rank(), Shape::kMaxRank);
+    LOWBIT_REQUIRE(*std::ranges::min_element(shape) >= 0,
+                   "{} has shape {}; a dimension cannot be negative", name, shape);
+    return {StatusCode::kInvalidArgument,
+            Format("{} has shape {}; the limit is {} elements", name, shape, kMaxElements)};
+  }
+  const int unit = PackingUnit(spec.dtype);
+  LOWBIT_REQUIRE((shape.back() & (unit - 1)) == 0,
+                 "{} is {}; to fill whole bytes it needs a last dimension that is a multiple of {}",
+                 name, spec, unit);
+  return {};
+}
 
 // The buffer of a tensor whose spec is sound holds all of its elements.
-Status CheckBuffer(std::string_view name, const TensorSpec& spec, const void* data,
-                   std::size_t byte_size);
+inline Status CheckBuffer(std::string_view name, const TensorSpec& spec, const void* data,
+                          std::size_t byte_size) {
+  const std::size_t needed = spec.byte_size();
+  LOWBIT_REQUIRE_ELSE(kBufferTooSmall, byte_size >= needed,
+                      "{} is {}, which takes {} bytes, but its buffer has {}", name, spec, needed,
+                      byte_size);
+  LOWBIT_REQUIRE(data != nullptr || needed == 0, "{} is {}, but its data pointer is null", name,
+                 spec);
+  return {};
+}
 
 // A shape seen as [outer, length, inner] around one axis.
 struct AxisSplit {

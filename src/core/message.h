@@ -36,7 +36,7 @@ std::string FormatErased(fmt::string_view format, fmt::format_args arguments);
 
 // fmt::format that also takes enumerations, shapes and specs, and is compiled once.
 template <class... Args>
-[[gnu::cold]] std::string Format(
+[[gnu::cold, gnu::noinline]] std::string Format(
     fmt::format_string<decltype(Printable(std::declval<const Args&>()))...> format,
     const Args&... args) {
   return [&](const auto&... printable) {
@@ -50,7 +50,7 @@ template <class... Args>
 
 // "a, b, c", of what `project` gives for each item.
 template <class Items, class Project>
-[[gnu::cold]] std::string Join(const Items& items, Project project) {
+[[gnu::cold, gnu::noinline]] std::string Join(const Items& items, Project project) {
   std::string list;
   for (const auto& item : items) list += Format("{}{}", list.empty() ? "" : ", ", project(item));
   return list;
