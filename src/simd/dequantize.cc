@@ -1,6 +1,8 @@
 // Cuts the matrix into runs, and finds the parameters of each.
 #include "simd/dequantize.h"
 
+#include <tuple>
+
 #include "simd/run_parameters.h"
 #include "simd/scale_run.h"
 #include "simd/stream.h"
@@ -13,6 +15,10 @@ constexpr std::int64_t kLongestStreamedRun = 512;
 constexpr std::int64_t kShortRow = 128;
 // Rows that share more parameters than are kept at a time go in strips, this many together.
 constexpr std::int64_t kStripRows = 16;
+// It takes this many rows to repay a look at the parameters that they share.
+constexpr std::int64_t kRowsWorthChecking = 16;
+// It takes a group of this many elements to repay runs of its own.
+constexpr std::int64_t kLargeGroup = 512;
 
 // Walks down the rows, and knows where their parameters start.
 class RowCursor {
@@ -91,8 +97,7 @@ class Dequantizer {
       const std::int64_t left = range_.end - first;
       MoveWriter(first, left);
       if (column == 0 && columns <= kShortRow && left >= columns) {
-        first += group_ == 1 ? ShortRowsByColumn(first, left / columns)
-                             : ShortRowsByGroup(first, left / columns);
+        first += ShortRows(first, left / columns);
       } else if (column == 0 && in_strips && left >= columns) {
         first += Strips(first, std::min({left / columns, rows_.left_in_group(), kStripRows}));
       } else {
@@ -132,7 +137,9 @@ class Dequantizer {
   HWY_INLINE void RowPart(std::int64_t first, std::int64_t count, std::int64_t column,
                           std::int64_t lookahead) {
     const std::int64_t longest = writer_.streaming() ? kLongestStreamedRun : kLongestRun;
-    Run run{.reciprocal = reciprocal_, .lookahead = lookahead};
+    Run run{.lookahead = lookahead,
+            .reciprocal = reciprocal_,
+            .moderate = group_ == 1 && ColumnsAreModerate(column, count)};
     for (const std::int64_t end = first + count; first < end;) {
       run.count = std::min(end - first, longest);
       FindParameters(column, run);
@@ -140,6 +147,20 @@ class Dequantizer {
       first += run.count;
       column += run.count;
     }
+  }
+
+  // Of the current row. False if that is not worth finding out.
+  HWY_INLINE bool ColumnsAreModerate(std::int64_t column, std::int64_t count) {
+    const std::tuple asked(rows_.base(), column, count);
+    if (asked == checked_) return checked_are_moderate_;
+    if (rows_.left_in_group() < kRowsWorthChecking || count > RunParameters::kCapacity) {
+      return false;
+    }
+    Run all{.count = count};
+    FindParameters(column, all);
+    checked_ = asked;
+    checked_are_moderate_ = HasModerateParameters(work_, all, count);
+    return checked_are_moderate_;
   }
 
   // May shorten the run.
@@ -168,7 +189,7 @@ class Dequantizer {
     });
   }
 
-  // These three take whole rows, and return how many elements those have.
+  // The rest take whole rows, and return how many elements those have.
   HWY_NOINLINE HWY_FLATTEN std::int64_t Strips(std::int64_t first, std::int64_t rows) {
     const std::int64_t columns = work_.columns;
     for (std::int64_t column = 0; column < columns; column += RunParameters::kCapacity) {
@@ -180,6 +201,39 @@ class Dequantizer {
       }
     }
     rows_.Advance(rows);
+    return rows * columns;
+  }
+
+  HWY_INLINE std::int64_t ShortRows(std::int64_t first, std::int64_t rows) {
+    if (group_ > 1) return ShortRowsByGroup(first, rows);
+    const std::int64_t columns = work_.columns;
+    const bool periodic =
+        (columns & (columns - 1)) == 0 && columns * work_.group_rows >= kLargeGroup;
+    return periodic ? PeriodicRows(first, rows) : ShortRowsByColumn(first, rows);
+  }
+
+  // Rows whose length is a power of two: the loop goes round one period of the parameters.
+  HWY_NOINLINE HWY_FLATTEN std::int64_t PeriodicRows(std::int64_t first, std::int64_t rows) {
+    const std::int64_t columns = work_.columns;
+    const std::int64_t period = std::max<std::int64_t>(columns, kChunk);
+    const RowRepeater repeater(columns);
+    Run run{.lookahead = kPrefetchDistance, .mask = period - 1};
+    for (std::int64_t left = rows; left > 0;) {
+      ForBoth(run, [&](RunParameters& from, const float*& to) {
+        to = from.At(rows_.base(), 0, columns + kFloatLanes);
+        if (columns == period) return;
+        from.SpellRows(to, repeater, {0, period});
+        to = from.EndAt(period);
+      });
+      run.moderate = HasModerateParameters(work_, run, columns);
+      const std::int64_t sharing = std::min(rows_.left_in_group(), left);
+      for (const std::int64_t end = first + sharing * columns; first < end; first += run.count) {
+        run.count = std::min(end - first, kLongestRun);
+        Finish(first, run);
+      }
+      rows_.Advance(sharing);
+      left -= sharing;
+    }
     return rows * columns;
   }
 
@@ -250,6 +304,8 @@ class Dequantizer {
   PairedScales<RunParameters::kCapacity> paired_;
   RunParameters scale_;
   RunParameters offset_;
+  std::tuple<std::int64_t, std::int64_t, std::int64_t> checked_;  // base, column and count
+  bool checked_are_moderate_ = false;
 };
 
 // Joins rows where that moves no parameter. After it, only groups of one column span several rows.

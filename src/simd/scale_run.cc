@@ -33,19 +33,6 @@ HWY_INLINE bool AllFinite(DType dtype, const Run& run) {
   return hn::AllFalse(du8, largest > hn::Set(du8, FormatOf(dtype).largest));
 }
 
-// Whether a grouped run's results suit an encoder's Normal, which lets them overflow to Inf. Its
-// few parameters tell that more cheaply than the results would.
-HWY_INLINE bool GivesNormalResults(const Dequantization& work, const Run& run) {
-  const bool may_saturate = work.result.dtype == DType::kFloat16 && work.result.saturate;
-  if (run.offset != nullptr &&
-      (may_saturate || !AllModerate(run.offset, run.groups, kLargestParameter))) {
-    return false;
-  }
-  // No narrow format goes beyond float16's range, so a scale up to 1 cannot overflow it.
-  return AllModerate(run.scale, run.groups, may_saturate ? 1 : kLargestParameter) &&
-         AllFinite(work.source.dtype, run);
-}
-
 // Calls visit(from, i, group_at) for the chunk at each element i; group_at(j) is the group of the
 // chunk's element j.
 template <int kSourceBits, class Visit>
@@ -65,7 +52,7 @@ template <int kUnit, class Loader, class Store>
 HWY_INLINE void ScaleChunks(Run run, Loader load, Store store) {
   ForEachChunk<Loader::kBits>(run, [&](const std::uint8_t* from, std::int64_t i, auto group_at) {
     const auto parameters = [&](const float* values) {
-      if constexpr (kUnit == 1) return LoadFloats(values + i);
+      if constexpr (kUnit == 1) return LoadFloats(values + (i & run.mask));
       return MakeFloats([&](int part) {
         return BroadcastFrom(values + group_at(part * kFloatLanes / kUnit * kUnit));
       });
@@ -112,11 +99,14 @@ HWY_FLATTEN void ScaleRun(const Dequantization& work, const Run& run, std::uint8
   Encoder encode;
   if constexpr (!std::is_empty_v<Encoder>) encode = {work.result.saturate, work.drop_negative_zero};
   constexpr int kBytes = Encoder::bits / 8;
-  if (kGrouped && run.in_double_units) {
-    if constexpr (Loader::kBits == 4 && kBytes == 2) {
-      return ScaleByTables(run, load, encode, to);
-    } else if (GivesNormalResults(work, run)) {
-      return ScaleChunks<kDoubleUnit>(
+  if constexpr (kGrouped && Loader::kBits == 4 && kBytes == 2) {
+    if (run.in_double_units) return ScaleByTables(run, load, encode, to);
+  } else {
+    constexpr int kUnit = kGrouped ? kDoubleUnit : 1;
+    const bool moderate = run.moderate || (kGrouped && run.in_double_units &&
+                                           HasModerateParameters(work, run, run.groups));
+    if (moderate && AllFinite(work.source.dtype, run)) {
+      return ScaleChunks<kUnit>(
           run, load, [&](const Floats& x, std::int64_t i) { encode.Normal(x, to + kBytes * i); });
     }
   }
@@ -125,6 +115,16 @@ HWY_FLATTEN void ScaleRun(const Dequantization& work, const Run& run, std::uint8
 }
 
 }  // namespace
+
+bool HasModerateParameters(const Dequantization& work, const Run& run, std::int64_t count) {
+  const bool may_saturate = work.result.dtype == DType::kFloat16 && work.result.saturate;
+  if (run.offset != nullptr &&
+      (may_saturate || !AllModerate(run.offset, count, kLargestParameter))) {
+    return false;
+  }
+  // No narrow format goes beyond float16's range, so a scale up to 1 cannot overflow it.
+  return AllModerate(run.scale, count, may_saturate ? 1 : kLargestParameter);
+}
 
 ScaleRunFunction ChooseScaleRun(const Dequantization& work, bool grouped) {
   return WithNarrowLoader(work.source.dtype, [&]<class Loader>(Loader /*load*/) {

@@ -16,17 +16,25 @@ struct Run {
   std::int64_t count = 0;
   const float* scale = nullptr;
   const float* offset = nullptr;  // null if there is none
+  std::int64_t lookahead = 0;     // how many bytes after `from` the elements of a later run lie
   // In a grouped loop, element i uses the parameters ((i + phase) * reciprocal) >> 32.
   std::int64_t phase = 0;
   std::int64_t reciprocal = 0;
   std::int64_t groups = 0;       // up to the end of the last chunk
   bool in_double_units = false;  // whether groups start only at multiples of kDoubleUnit
-  std::int64_t lookahead = 0;    // how many bytes after `from` the elements of a later run lie
+  // In the other loop, element i uses the parameters i & mask.
+  std::int64_t mask = -1;
+  bool moderate = false;  // whether HasModerateParameters is known to hold
 };
+
+// Whether the run's first `count` parameters give finite elements results that suit an encoder's
+// Normal, which lets them overflow to Inf. Where many elements share a parameter, that is cheaper
+// to ask than to test the results.
+bool HasModerateParameters(const Dequantization& work, const Run& run, std::int64_t count);
 
 using ScaleRunFunction = void (*)(const Dequantization& work, const Run& run, std::uint8_t* to);
 
-// Without `grouped`, each element has parameters of its own.
+// Without `grouped`, neighbouring elements share no parameters.
 ScaleRunFunction ChooseScaleRun(const Dequantization& work, bool grouped);
 
 }  // namespace lowbit::internal::LOWBIT_TARGET

@@ -61,6 +61,31 @@ TEST_P(AntiQuantizeTest, IsRightWhereResultsBeginToOverflowOrUnderflow) {
   });
 }
 
+// Rows that share their parameters have them looked at once: in one piece, in strips, or as a
+// period.
+TEST_P(AntiQuantizeTest, NoticesOneExtremeParameterAmongThoseThatRowsShare) {
+  ForEachSeed(300, [&](Random& random) {
+    const std::int64_t n = random.Pick({2, 8, 32, 64, 128, 130, 2100, 4096, 4400});
+    const std::int64_t size = random.Between(16, 20 + 2000 / n);
+    const std::int64_t m = random.Between(size, 3 * size);
+    const auto parameters = [&] {
+      std::vector<float> values(DivideUp(m, size) * n);
+      for (float& value : values) value = static_cast<float>(random.Between(-99, 99)) / 128;
+      values[random.Between(0, std::ssize(values) - 1)] =
+          random.Pick({1.0F, 0x1p-130F, 7e4F, 0x1p127F, std::nanf("")});
+      return TensorOf(random.Pick({kFloat32, kBFloat16}), {DivideUp(m, size), n}, values);
+    };
+    TestCall call("anti_quantize");
+    call.Input("src", {random.Pick({kInt4, kInt8, kFloat8E5M2}), {m, n}},
+               {.seed = random.Seed(), .non_finite = random.OneIn(4)});
+    call.Input("scale", parameters());
+    if (random.OneIn(2)) call.Input("offset", parameters());
+    call.Set("policy", kPerGroup).Set("k_dim", std::int64_t{0}).Set("group_size", size);
+    call.Set("dst_type", random.Pick(internal::kWideTypes)).Set("saturate", random.OneIn(2));
+    return GivesBytesOf(Isa::kReference, call, GetParam());
+  });
+}
+
 // The second worker starts within a group, and its last run ends within a chunk at the end of
 // parameters that are read in place.
 TEST_P(AntiQuantizeTest, ReadsNoParameterPastTheLast) {
