@@ -1,10 +1,12 @@
-"""Imports, threads and forks."""
+"""Imports, memory, threads and forks."""
 
 import os
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 import lowbit
 from support import assert_same, weights
@@ -33,6 +35,25 @@ def test_torch_is_not_imported_and_the_exit_is_quiet():
         LOWBIT_ISA="reference",
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, "False reference\n", "")
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_large_call_takes_no_memory_beyond_its_result(library):
+    result = run_python(
+        f"""
+import re, lowbit, {library} as arrays
+
+def peak():
+    return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+
+x = arrays.ones(1 << 26, dtype=arrays.float32)
+before = peak()
+y = lowbit.cast(x, dst_type="float16")
+print((peak() - before) / y.nbytes)
+"""
+    )
+    assert result.returncode == 0, result.stderr
+    assert 0.9 < float(result.stdout) < 1.1
 
 
 def test_concurrent_calls_with_any_number_of_threads_agree():
