@@ -77,9 +77,11 @@ struct Runner {
 class Scratch {
  public:
   Status Allocate(const Round& round, std::int64_t bytes_per_task) {
-    stride_ = RoundUp(bytes_per_task, 128);  // no two tasks share a pair of cache lines
-    const std::size_t size = round.tasks * stride_;
-    if (size == 0) return {};
+    if (round.tasks == 0 || bytes_per_task == 0) return {};
+    // A core's prefetcher runs on past the end of its part, and would take the next one's lines.
+    constexpr std::int64_t kGap = 4096;
+    stride_ = RoundUp(bytes_per_task, 64) + kGap;
+    const std::size_t size = round.tasks * stride_ - kGap;
     memory_.reset(NewAligned(size));
     LOWBIT_REQUIRE_ELSE(kOutOfMemory, memory_ != nullptr,
                         "no memory for {} bytes of working memory", size);

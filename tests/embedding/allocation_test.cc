@@ -48,6 +48,7 @@ TEST_P(Heap, GivesTheIntoFormsOnlyTheirWorkingMemory) {
   const std::map<std::string_view, std::int64_t> allowed = {{"swiglu_dynamic", 2 * (4 * 200 + 256)},
                                                             {"flat_int4", flat(144, 224)},
                                                             {"flat_float4", flat(20, 36)}};
+  constexpr std::int64_t kGaps = (kWorkers - 1) * std::int64_t{4096};
   HostExecutor executor(kWorkers, OneByOne);
   for (const Sample& sample : AllSamples()) {
     SCOPED_TRACE(sample.name);
@@ -58,7 +59,7 @@ TEST_P(Heap, GivesTheIntoFormsOnlyTheirWorkingMemory) {
     const HeapUse small = use(kSampleRows);
     const bool has_working_memory = allowed.contains(sample.name);
     EXPECT_LE(small.requests, has_working_memory ? 1 : 0);
-    EXPECT_LE(small.bytes, has_working_memory ? kWorkers * allowed.at(sample.name) : 0);
+    EXPECT_LE(small.bytes, has_working_memory ? kWorkers * allowed.at(sample.name) + kGaps : 0);
     EXPECT_EQ(use(10 * kSampleRows).bytes, small.bytes);
   }
 }
