@@ -142,8 +142,8 @@ Result<Outputs> QuerySpecs(const typename Op::Inputs& inputs,
   });
 }
 
-// Flattened, the checks share their element counts and build no Status that is merely ok. That is a
-// tenth of a one-token call.
+// Flattened, the checks share their element counts and build no Status that is merely ok. That
+// saves a tenth of a one-token call.
 template <class Op>
 [[gnu::flatten]] Status RunInto(const typename Op::Inputs& inputs,
                                 const typename Op::Attributes& attributes,

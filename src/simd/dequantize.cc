@@ -149,7 +149,8 @@ class Dequantizer {
     }
   }
 
-  // Of the current row. False if that is not worth finding out.
+  // HasModerateParameters for these columns of the current row. It says no without looking if few
+  // rows share them, or if they are more than are widened at a time.
   HWY_INLINE bool ColumnsAreModerate(std::int64_t column, std::int64_t count) {
     const std::tuple asked(rows_.base(), column, count);
     if (asked == checked_) return checked_are_moderate_;
@@ -207,8 +208,9 @@ class Dequantizer {
   HWY_INLINE std::int64_t ShortRows(std::int64_t first, std::int64_t rows) {
     if (group_ > 1) return ShortRowsByGroup(first, rows);
     const std::int64_t columns = work_.columns;
-    const bool periodic =
-        (columns & (columns - 1)) == 0 && columns * work_.group_rows >= kLargeGroup;
+    const std::int64_t group_rows =
+        work_.paired_rows == 0 ? work_.group_rows : std::min(work_.group_rows, work_.paired_rows);
+    const bool periodic = (columns & (columns - 1)) == 0 && columns * group_rows >= kLargeGroup;
     return periodic ? PeriodicRows(first, rows) : ShortRowsByColumn(first, rows);
   }
 

@@ -103,8 +103,9 @@ HWY_FLATTEN void ScaleRun(const Dequantization& work, const Run& run, std::uint8
     if (run.in_double_units) return ScaleByTables(run, load, encode, to);
   } else {
     constexpr int kUnit = kGrouped ? kDoubleUnit : 1;
-    const bool moderate = run.moderate || (kGrouped && run.in_double_units &&
-                                           HasModerateParameters(work, run, run.groups));
+    const bool moderate = kGrouped
+                              ? run.in_double_units && HasModerateParameters(work, run, run.groups)
+                              : run.moderate;
     if (moderate && AllFinite(work.source.dtype, run)) {
       return ScaleChunks<kUnit>(
           run, load, [&](const Floats& x, std::int64_t i) { encode.Normal(x, to + kBytes * i); });

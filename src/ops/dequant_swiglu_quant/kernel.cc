@@ -192,7 +192,7 @@ class SwigluQuantizer {
       if (a.step == 1) {
         activated_.Find(group_, a.row, a.column + k, tile.count, tile.activated);
         linear_.Find(group_, b.row, b.column + k, tile.count, tile.linear);
-      } else {
+      } else {  // each chunk of y reads two whole chunks of x
         activated_.Find(group_, a.row, 2 * k, 2 * RoundUp(tile.count, kChunk), tile.activated);
       }
       tile.quant_scale = quant_scale_.At(group_, row, k, tile.count);
