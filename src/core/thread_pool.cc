@@ -11,20 +11,33 @@
 namespace lowbit {
 namespace {
 
-// Eigen's pool cannot unwind from a thread that fails to start, so that failure is only counted.
-// The other threads steal the work that is queued for a missing one.
-struct CountingEnvironment : Eigen::StlThreadEnvironment {
+// Eigen's pool cannot unwind from a thread that fails to start, and would wait for it forever at
+// its end. Nor is Cancel a way out: a thread that is just falling asleep misses it. So no thread
+// enters the pool until all are known to have started.
+struct Muster {
+  bool complete() const { return started == wanted; }
+
+  const int wanted;
+  int started = 0;
+  std::latch counted{1};
+};
+
+struct MusteringEnvironment : Eigen::StlThreadEnvironment {
   EnvThread* CreateThread(std::function<void()> body) {
     try {
-      EnvThread* thread = StlThreadEnvironment::CreateThread(std::move(body));
-      ++*started;
+      EnvThread* thread =
+          StlThreadEnvironment::CreateThread([all = muster, body = std::move(body)] {
+            all->counted.wait();
+            if (all->complete()) body();
+          });
+      ++muster->started;
       return thread;
     } catch (const std::exception&) {
       return nullptr;
     }
   }
 
-  int* started;
+  Muster* muster;
 };
 
 // One call of Run. A helper that wakes up late finds no task left, and Run does not wait for it.
@@ -47,17 +60,22 @@ struct Job {
 }  // namespace
 
 struct ThreadPool::Threads {
-  explicit Threads(int wanted) : pool(wanted, CountingEnvironment{{}, &started}) {}
-  // Otherwise the pool ends only when all the threads it wanted are idle, those that failed too.
-  ~Threads() { pool.Cancel(); }
+  explicit Threads(int wanted) : muster{wanted}, pool(wanted, MusteringEnvironment{{}, &muster}) {
+    muster.counted.count_down();
+  }
 
-  int started = 0;
-  Eigen::ThreadPoolTempl<CountingEnvironment> pool;
+  Muster muster;
+  Eigen::ThreadPoolTempl<MusteringEnvironment> pool;
 };
 
 ThreadPool::ThreadPool(int workers) {
   try {
-    if (workers > 1) threads_ = std::make_unique<Threads>(std::min(workers, kMaxWorkers) - 1);
+    // If some threads fail to start, try again with as many as did.
+    for (int wanted = std::clamp(workers, 1, kMaxWorkers) - 1; wanted > 0 && !threads_;) {
+      auto attempt = std::make_unique<Threads>(wanted);
+      wanted = attempt->muster.started;
+      if (attempt->muster.complete()) threads_ = std::move(attempt);
+    }
   } catch (const std::bad_alloc&) {
     // The calling thread is the only worker, as NumWorkers tells.
   }
@@ -65,7 +83,7 @@ ThreadPool::ThreadPool(int workers) {
 
 ThreadPool::~ThreadPool() = default;
 
-int ThreadPool::NumWorkers() const { return 1 + (threads_ ? threads_->started : 0); }
+int ThreadPool::NumWorkers() const { return 1 + (threads_ ? threads_->muster.started : 0); }
 
 // The caller takes tasks until none is left, and then waits only for those that are running. So
 // a nested call cannot deadlock, and a helper that cannot be scheduled is not missed.

@@ -1,8 +1,10 @@
 #include "lowbit/thread_pool.h"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <latch>
 #include <vector>
 
@@ -33,6 +35,22 @@ TEST(ThreadPool, TakesCallsFromItsOwnTasks) {
   std::atomic<int> runs = 0;
   pool.Run(8, [&](int /*outer*/) { pool.Run(8, [&](int /*inner*/) { ++runs; }); });
   EXPECT_EQ(runs, 64);
+}
+
+// The pauses sweep over the moment at which an idle thread stops looking for work and sleeps.
+TEST(ThreadPool, EndsWhateverItsThreadsAreDoing) {
+  constexpr int kPools = 5000;
+  using Clock = std::chrono::steady_clock;
+  alarm(120);  // ends the process if a destructor hangs
+  std::atomic<int> runs = 0;
+  for (int i = 0; i < kPools; ++i) {
+    ThreadPool pool(3);
+    pool.Run(3, [&](int /*index*/) { ++runs; });
+    const auto end = Clock::now() + std::chrono::microseconds(i % 100);
+    while (Clock::now() < end) continue;
+  }
+  alarm(0);
+  EXPECT_EQ(runs, 3 * kPools);
 }
 
 }  // namespace
