@@ -39,18 +39,19 @@ TEST(ThreadPool, TakesCallsFromItsOwnTasks) {
 
 // The pauses sweep over the moment at which an idle thread stops looking for work and sleeps.
 TEST(ThreadPool, EndsWhateverItsThreadsAreDoing) {
-  constexpr int kPools = 5000;
+  constexpr int kWorkers = 16;
   using Clock = std::chrono::steady_clock;
   alarm(120);  // ends the process if a destructor hangs
-  std::atomic<int> runs = 0;
-  for (int i = 0; i < kPools; ++i) {
-    ThreadPool pool(3);
-    pool.Run(3, [&](int /*index*/) { ++runs; });
-    const auto end = Clock::now() + std::chrono::microseconds(i % 100);
-    while (Clock::now() < end) continue;
+  const auto end = Clock::now() + std::chrono::seconds(2);
+  for (int i = 0; Clock::now() < end; ++i) {
+    ThreadPool pool(kWorkers);
+    std::atomic<int> runs = 0;
+    pool.Run(kWorkers, [&](int /*index*/) { ++runs; });
+    EXPECT_EQ(runs, kWorkers);
+    const auto pause_end = Clock::now() + std::chrono::microseconds(i % 100);
+    while (Clock::now() < pause_end) continue;
   }
   alarm(0);
-  EXPECT_EQ(runs, 3 * kPools);
 }
 
 }  // namespace
