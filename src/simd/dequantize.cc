@@ -208,9 +208,8 @@ class Dequantizer {
   HWY_INLINE std::int64_t ShortRows(std::int64_t first, std::int64_t rows) {
     if (group_ > 1) return ShortRowsByGroup(first, rows);
     const std::int64_t columns = work_.columns;
-    const std::int64_t group_rows =
-        work_.paired_rows == 0 ? work_.group_rows : std::min(work_.group_rows, work_.paired_rows);
-    const bool periodic = (columns & (columns - 1)) == 0 && columns * group_rows >= kLargeGroup;
+    const bool periodic =
+        (columns & (columns - 1)) == 0 && columns * work_.group_rows >= kLargeGroup;
     return periodic ? PeriodicRows(first, rows) : ShortRowsByColumn(first, rows);
   }
 

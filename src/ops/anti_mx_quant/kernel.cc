@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ops/anti_mx_quant/plan.h"
 #include "simd/dequantize.h"
 
@@ -16,7 +18,7 @@ void AntiMxQuantKernel(const AntiMxQuantPlan& plan, Range range, std::uint8_t* y
     work.parameter_columns = 2 * layout.pairs;
   } else {
     work.columns = layout.inner;
-    work.group_rows = layout.blocksize;
+    work.group_rows = std::min(layout.blocksize, layout.length);
     work.parameter_columns = 2 * layout.inner;
     work.paired_rows = layout.length;
   }
